@@ -1,0 +1,1 @@
+"""The `natcat` command: a thin file a subcommand."""
