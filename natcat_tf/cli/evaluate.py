@@ -1,0 +1,151 @@
+"""`natcat evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from natcat_tf.cli import options
+
+if TYPE_CHECKING:
+    from natcat_tf.evaluation import Evaluation, Suite
+
+INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+FILE_OPTIONS = ("column", "target_column", "separator", "label", "labels_file")
+APPLIES_TO = {
+    "suite": ("cateval", "tuning", "intents"),
+    "source": ("cateval", "tuning", "intents"),
+    "task": ("cateval", "tuning"),
+    "full": ("cateval",),
+    "size": ("tuning",),
+    **dict.fromkeys(FILE_OPTIONS, ("file",)),
+}
+
+
+@click.command("evaluate")
+@click.argument("models", metavar="[MODEL]...", nargs=-1)
+@click.option(
+    "--suite",
+    type=click.Choice(["cateval", "tuning", "intents"]),
+    default="cateval",
+    show_default=True,
+    help="Make choices on `tuning`; the others are for reporting.",
+)
+@click.option("--task", multiple=True, help="Only this task of the suite; repeat it for more.")
+@click.option("--full", is_flag=True, help="Every CatEval text, not 1,000 a task.")
+@click.option("--size", default=1.0, help="A factor on the tuning suite's rows, such as 0.25.")
+@click.option("--source", metavar="FOLDER", help="The data files.  [default: $NATCAT_DATA]")
+@click.option("--file", type=INPUT, help="Your own table of texts and answers, not a suite.")
+@options.column
+@click.option("--target-column", help="The column of answers, where it is not obvious.")
+@click.option("--separator", help="What stands between several answers in a cell, such as ';'.")
+@options.label
+@click.option(
+    "--labels-file",
+    type=INPUT,
+    multiple=True,
+    help="The labels, each as `name` or `name: description`. Repeat it to compare wordings.",
+)
+@click.option(
+    "--adapt/--no-adapt",
+    default=None,
+    help="Also measure each model adapted to each task.  [default: only for intents]",
+)
+@click.option("--cache/--no-cache", default=True, help="Reuse and keep scores.  [default: cache]")
+@click.option("--json", "json_path", type=OUTPUT, help="Write the figures to this .json file.")
+@click.option("--html", "html_path", type=OUTPUT, help="Write a report to this .html file.")
+def command(
+    models: tuple[str, ...],
+    adapt: bool | None,
+    cache: bool,
+    json_path: Path | None,
+    html_path: Path | None,
+    **choice: Any,
+) -> None:
+    """Measure and compare models, on CatEval or on your own labelled file.
+
+    \b
+    natcat evaluate e5-natcat roberta-natcat --html report.html
+    natcat evaluate --file tickets.csv --labels-file short.txt --labels-file long.txt
+    """
+    kind = "file" if choice["file"] else choice["suite"]
+    _refuse_unused_options(kind)
+    for path, suffix in ((json_path, ".json"), (html_path, ".html")):
+        if path:
+            _check_output(path, suffix, [choice["file"], *choice["labels_file"]])
+
+    from natcat_tf import evaluation
+
+    suite = _suite(kind, choice)
+    adapt = kind == "intents" if adapt is None else adapt
+    results = [
+        _evaluate(handle, suite, choice, adapt=adapt, cache=cache)
+        for handle in dict.fromkeys(models or [options.DEFAULT_MODEL])
+    ]
+    click.echo(evaluation.summary_text(results))
+    if json_path:
+        evaluation.write_json(results, json_path)
+    if html_path:
+        evaluation.write_html(results, html_path)
+
+
+def _refuse_unused_options(kind: str) -> None:
+    context = click.get_current_context()
+    for name, kinds in APPLIES_TO.items():
+        if kind not in kinds and context.get_parameter_source(name) != ParameterSource.DEFAULT:
+            chosen = "--file" if kind == "file" else f"--suite {kind}"
+            raise click.UsageError(f"--{name.replace('_', '-')} does not go with {chosen}.")
+
+
+def _check_output(path: Path, suffix: str, inputs: list[Path | None]) -> None:
+    """Refuses now what would fail, or overwrite the user's data, after a long run."""
+    if path.exists() and any(given and path.samefile(given) for given in inputs):
+        raise ValueError(f"Expected an output that is not one of the inputs. Received: {path}")
+    if path.suffix.lower() != suffix:
+        raise ValueError(f"Expected an output name that ends in {suffix}. Received: {path}")
+    if not path.parent.is_dir():
+        raise NotADirectoryError(f"Expected an output in a folder that exists. Received: {path}")
+
+
+def _suite(kind: str, choice: dict[str, Any]) -> "Suite":
+    from natcat_tf import evaluation
+
+    source = choice["source"]
+    if kind == "cateval":
+        return evaluation.cateval_tasks(choice["task"], full=choice["full"], source=source)
+    if kind == "tuning":
+        return evaluation.tuning_tasks(choice["task"], size=choice["size"], source=source)
+    if kind == "intents":
+        return evaluation.intent_tasks(source=source)
+    wordings = {str(path): options.read_labels((), path) for path in choice["labels_file"]}
+    if choice["label"] or not wordings:
+        wordings = {choice["file"].name: options.read_labels(choice["label"], None), **wordings}
+    return _file_suite(choice, wordings)
+
+
+def _file_suite(choice: dict[str, Any], wordings: dict[str, Any]) -> "Suite":
+    from natcat_tf import evaluation
+
+    columns = {key: choice[key] for key in ("column", "target_column", "separator")}
+    tasks = [
+        evaluation.file_task(choice["file"], labels, name=name, **columns)
+        for name, labels in wordings.items()
+    ]
+    blank = (tasks[0].available or 0) - len(tasks[0].texts)
+    left_out = {"rows with no text or no answer": f"{blank:,}"} if blank else {}
+    return evaluation.Suite(choice["file"].name, tasks, left_out, mean_name=None)
+
+
+def _evaluate(
+    handle: str, suite: "Suite", choice: dict[str, Any], *, adapt: bool, cache: bool
+) -> "Evaluation":
+    from natcat_tf import evaluation, zoo
+
+    model: Any = zoo.load(handle)
+    if hasattr(model, "labels"):  # A saved classifier has its own wording, and is adapted already.
+        if choice["file"]:
+            suite = _file_suite(choice, {choice["file"].name: list(model.labels)})
+        model, adapt = evaluation.FixedLabels(model), False
+    return evaluation.evaluate(model, suite, adapt=adapt, cache=cache, name=handle)
