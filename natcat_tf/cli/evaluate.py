@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
-FILE_OPTIONS = ("column", "target_column", "separator", "label", "labels_file")
+TABLE_OPTIONS = ("column", "target_column", "separator", "encoding", "sheet", "header")
 APPLIES_TO = {
     "suite": ("cateval", "tuning", "intents"),
     "source": ("cateval", "tuning", "intents"),
     "task": ("cateval", "tuning"),
     "full": ("cateval",),
     "size": ("tuning",),
-    **dict.fromkeys(FILE_OPTIONS, ("file",)),
+    **dict.fromkeys((*TABLE_OPTIONS, "label", "labels_file"), ("file",)),
 }
 
 
@@ -39,8 +39,13 @@ APPLIES_TO = {
 @click.option("--source", metavar="FOLDER", help="The data files.  [default: $NATCAT_DATA]")
 @click.option("--file", type=INPUT, help="Your own table of texts and answers, not a suite.")
 @options.column
-@click.option("--target-column", help="The column of answers, where it is not obvious.")
+@click.option(
+    "--target-column", "--label-column", help="The column of answers, where it is not obvious."
+)
 @click.option("--separator", help="What stands between several answers in a cell, such as ';'.")
+@click.option("--encoding", help="The file's encoding, where it is not UTF-8.")
+@click.option("--sheet", help="Which sheet of a workbook.")
+@click.option("--header/--no-header", default=True, help="Whether the first row names the columns.")
 @options.label
 @click.option(
     "--labels-file",
@@ -128,7 +133,7 @@ def _suite(kind: str, choice: dict[str, Any]) -> "Suite":
 def _file_suite(choice: dict[str, Any], wordings: dict[str, Any]) -> "Suite":
     from natcat_tf import evaluation
 
-    columns = {key: choice[key] for key in ("column", "target_column", "separator")}
+    columns = {key: choice[key] for key in TABLE_OPTIONS}
     tasks = [
         evaluation.file_task(choice["file"], labels, name=name, **columns)
         for name, labels in wordings.items()

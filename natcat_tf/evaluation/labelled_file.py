@@ -1,40 +1,42 @@
 """A user's own labelled file as a task."""
 
-import os
+import contextlib
+import json
 from pathlib import Path
+from typing import Any
 
 from natcat_tf.evaluation.task import Labels, Task
+from natcat_tf.tables import read_columns
 
 
 def file_task(
-    path: str | os.PathLike[str],
+    path: str | Path,
     labels: Labels | None = None,
     *,
     column: str | None = None,
     target_column: str | None = None,
     separator: str | None = None,
     name: str | None = None,
+    **table_options: Any,
 ) -> Task:
     """The rows of a table that have both a text and an answer.
+
+    The task is multi-label if a row has several answers: in a JSON list, or split by `separator`.
 
     Args:
         labels: Names, or a mapping from the file's answers to the words to score.
             By default, the answers themselves.
         column: The column of texts; by default the obvious one.
         target_column: The column of answers; by default the obvious one.
-        separator: What stands between several answers in a cell. It makes the task multi-label.
         name: What reports call the task; by default the file's name.
+        table_options: `encoding`, `sheet` and `header`, as for `tables.open_table`.
     """
-    from natcat_tf.tables import read_columns
-
     texts, answers, rows = [], [], 0
-    for row in read_columns(Path(path), {"text": column, "label": target_column}):
+    for row in read_columns(path, {"text": column, "label": target_column}, **table_options):
         rows += 1
-        text, cell = row["text"] or "", row["label"] or ""
-        parts = cell.split(separator) if separator else [cell]
-        answer = [part.strip() for part in parts if part.strip()]
-        if text.strip() and answer:
-            texts.append(text)
+        answer = _answers_in(row["label"] or "", separator)
+        if row["text"] and answer:
+            texts.append(row["text"])
             answers.append(answer)
     if not texts:
         raise ValueError(f"Expected rows with a text and an answer in {path}. Received: none")
@@ -43,6 +45,14 @@ def file_task(
         texts,
         labels or sorted(set().union(*answers)),
         answers,
-        metric="lrap" if separator else "accuracy",
+        metric="lrap" if max(map(len, answers)) > 1 else "accuracy",
         available=rows,
     )
+
+
+def _answers_in(cell: str, separator: str | None) -> set[str]:
+    parts = cell.split(separator) if separator else [cell]
+    if cell.startswith("["):
+        with contextlib.suppress(json.JSONDecodeError):  # A label such as "[bug]" is no list.
+            parts = [str(part) for part in json.loads(cell) if part is not None]
+    return {part.strip() for part in parts} - {""}

@@ -10,6 +10,7 @@ from typing import Any
 
 from natcat_tf.evaluation.cateval import GROUPS, Source, first_by_hash, task_from_rows
 from natcat_tf.evaluation.task import Suite, Task, choose
+from natcat_tf.tables import read_columns
 
 # Short texts are cheap, so their tasks get more rows.
 ROWS = {
@@ -74,7 +75,6 @@ class ReservedTexts:
 
 def read_tuning_file(name: str, source: Source) -> list[dict[str, Any]]:
     """The `text` and `label` of each row of a file in the data folder's `tuning`."""
-    from natcat_tf.tables import read_columns
     from tfds_builders.sources import source_folder
 
     path = Path(source_folder(source) or "$NATCAT_DATA") / "tuning" / name

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from natcat_tf import zoo
 from natcat_tf.cli.main import main
+from natcat_tf.evaluation import file_task
 
 
 @pytest.fixture
@@ -55,6 +56,13 @@ def test_a_separator_makes_the_task_multi_label(run, tmp_path):
     (tmp_path / "both.csv").write_text("text,label\ncat and dog,cat | dog\nthe cat,dog\n")
     assert run("m --file both.csv --separator | --json out.json").exit_code == 0
     assert scores(tmp_path / "out.json") == {("m", "both.csv"): 0.75}
+
+
+def test_a_list_of_answers_is_not_taken_for_one_label(tmp_path):
+    rows = [{"text": "a", "labels": ["cat", "dog"]}, {"text": "b", "labels": "[bug]"}]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    task = file_task(tmp_path / "rows.jsonl")
+    assert (task.names, task.metric) == (["[bug]", "cat", "dog"], "lrap")
 
 
 @pytest.mark.parametrize(
