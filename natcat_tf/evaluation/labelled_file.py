@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import unicodedata
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +42,17 @@ def file_task(
             answers.append(answer)
     if not texts:
         raise ValueError(f"Expected rows with a text and an answer in {path}. Received: none")
+    spellings = Counter(each for answer in answers for each in answer)
+    labels = labels or _commonest(spellings)
+    by_key = {_key(label): label for label in labels}
+    meant = {each: each if each in labels else by_key.get(_key(each), each) for each in spellings}
+    named = [{meant[each] for each in answer} for answer in answers]
     return Task.from_answers(
         name or Path(path).name,
         texts,
-        labels or sorted(set().union(*answers)),
-        answers,
-        metric="lrap" if max(map(len, answers)) > 1 else "accuracy",
+        labels,
+        named,
+        metric="lrap" if max(map(len, named)) > 1 else "accuracy",
         available=rows,
     )
 
@@ -56,3 +63,13 @@ def _answers_in(cell: str, separator: str | None) -> set[str]:
         with contextlib.suppress(json.JSONDecodeError):  # A label such as "[bug]" is no list.
             parts = [str(part) for part in json.loads(cell) if part is not None]
     return {part.strip() for part in parts} - {""}
+
+
+def _key(answer: str) -> str:
+    """What is left of an answer however it was typed. "C", "C++" and "C#" stay apart."""
+    return " ".join(unicodedata.normalize("NFKC", answer).casefold().split()).rstrip(".")
+
+
+def _commonest(spellings: Counter[str]) -> list[str]:
+    rarest_first = sorted(spellings, key=lambda spelling: (spellings[spelling], spelling))
+    return sorted({_key(spelling): spelling for spelling in rarest_first}.values())

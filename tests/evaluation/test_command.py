@@ -65,6 +65,15 @@ def test_a_list_of_answers_is_not_taken_for_one_label(tmp_path):
     assert (task.names, task.metric) == (["[bug]", "cat", "dog"], "lrap")
 
 
+def test_spellings_of_one_answer_are_one_label(tmp_path):
+    path = tmp_path / "typed.csv"
+    path.write_text("text,label\na,Café\nb,Café\nc,CAFE\u0301.\nd,C\ne,C++\n", encoding="utf-8")
+    for labels in (None, ["c", "c++", "café"]):
+        task = file_task(path, labels)
+        assert task.names == (labels or ["C", "C++", "Café"])
+        assert task.gold.argmax(axis=1).tolist() == [2, 2, 2, 0, 1]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
