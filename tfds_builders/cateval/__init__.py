@@ -1,0 +1,3 @@
+from tfds_builders.cateval.builder import CatEval
+
+__all__ = ["CatEval"]

@@ -1,0 +1,3 @@
+from tfds_builders.natcat.builder import NatCat
+
+__all__ = ["NatCat"]
