@@ -1,7 +1,9 @@
+import functools
 import os
 from pathlib import Path
 
 import pytest
+import tiny_models
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # Taken out of the environment, so that only tests that ask for real data see it.
@@ -18,3 +20,34 @@ def real_data():
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["NATCAT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def tiny_backbone(tmp_path_factory):
+    """Gives the folder of a random "bert" or "roberta"."""
+    root = tmp_path_factory.mktemp("backbones")
+    return functools.cache(lambda family: tiny_models.write_backbone(root / family, family))
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory, tiny_backbone):
+    """Gives a saved random model's folder, by kind ("dual", "one_pass", "pair") and family."""
+    root = tmp_path_factory.mktemp("models")
+    return functools.cache(
+        lambda kind, family: tiny_models.write_tiny_model(
+            root / f"tiny-{kind}-{family}", tiny_backbone(family), kind
+        )
+    )
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_folder):
+    """Gives the same models, loaded."""
+    from natcat_tf import zoo
+
+    return functools.cache(lambda kind, family: zoo.load(tiny_folder(kind, family)))
+
+
+@pytest.fixture(scope="session")
+def tiny_model_dir(tiny_folder):
+    return tiny_folder("dual", "bert")

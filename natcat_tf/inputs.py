@@ -1,0 +1,149 @@
+"""Checks on the texts, labels and options that a user passes."""
+
+import itertools
+import math
+import numbers
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+Labels = Iterable[str] | Mapping[str, str]
+Text = str | None
+
+MAX_LABELS = 100_000
+MAX_LABEL_CHARACTERS = 2_000
+
+
+def is_missing(value: object) -> bool:
+    """None, NaN or `pandas.NA`."""
+    if value is None or (isinstance(value, numbers.Real) and math.isnan(value)):
+        return True
+    return "pandas" in sys.modules and value is sys.modules["pandas"].NA
+
+
+def is_one_text(texts: object) -> bool:
+    return isinstance(texts, str) or is_missing(texts)
+
+
+def iterate_texts(texts: Any) -> Iterator[str]:
+    """Plain strings from one text or any iterable of them; a missing text is an empty one."""
+    import tensorflow as tf
+
+    if is_one_text(texts):
+        texts = [texts]
+    elif isinstance(texts, tf.data.Dataset | tf.Tensor):
+        texts = _tensor_strings(texts)
+    # Iterating over a table, mapping or set would give column names, keys or an arbitrary order.
+    elif hasattr(texts, "columns") or isinstance(texts, Mapping | set | frozenset | bytes):
+        raise TypeError(
+            "Expected a text, or texts in order, such as a list or one column of a table. "
+            f"Received a {type(texts).__name__}."
+        )
+    if not isinstance(texts, Iterable):
+        raise TypeError(f"Expected a text or an iterable of texts. Received: {_show(texts)}")
+    for row, text in enumerate(texts):
+        if not is_one_text(text):
+            raise TypeError(f"Expected a string or None in row {row}. Received: {_show(text)}")
+        yield str.__str__(text) if isinstance(text, str) else ""
+
+
+def _tensor_strings(source: Any) -> Iterator[Any]:
+    import tensorflow as tf
+
+    for element in [source] if isinstance(source, tf.Tensor) else source:
+        if isinstance(element, tf.Tensor) and element.dtype == tf.string and element.ndim <= 1:
+            yield from (text.decode(errors="replace") for text in tf.reshape(element, -1).numpy())
+        else:
+            yield element
+
+
+def describe_labels(labels: Labels) -> dict[str, str]:
+    """Each label's name and the words to score for it, in the order given."""
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        raise TypeError(
+            'Expected labels as a list or a mapping, such as ["sports", "business"]; a string is '
+            f"never split. Received: {_show(labels)}"
+        )
+    pairs = labels.items() if isinstance(labels, Mapping) else ((name, name) for name in labels)
+    described: dict[str, str] = {}
+    for name, words in itertools.islice(pairs, MAX_LABELS + 1):
+        for part in (name, words):
+            _check_label(part)
+        if name in described:
+            raise ValueError(f"Expected each label once. Received a repeated label: {name!r}")
+        described[str.__str__(name)] = str.__str__(words)
+    if not described:
+        raise ValueError("Expected at least one label. Received no labels.")
+    if len(described) > MAX_LABELS:
+        raise ValueError(f"Expected at most {MAX_LABELS:,} labels. Received more.")
+    return described
+
+
+def _check_label(label: object) -> None:
+    if not isinstance(label, str):
+        raise TypeError(f"Expected each label to be a string. Received: {_show(label)}")
+    if not label.strip():
+        raise ValueError(f"Expected each label to have words. Received a blank label: {label!r}")
+    if len(label) > MAX_LABEL_CHARACTERS:
+        raise ValueError(
+            f"Expected a label of at most {MAX_LABEL_CHARACTERS:,} characters. "
+            f"Received {len(label):,}: {_show(label)}"
+        )
+
+
+def is_label_set(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def peek(labels: Any) -> tuple[Any, Any]:
+    """The first item of `labels`, if it has one, and `labels` with nothing used up."""
+    if not is_label_set(labels):
+        return None, labels
+    first = list(itertools.islice(labels, 1))
+    whole = itertools.chain(first, labels) if isinstance(labels, Iterator) else labels
+    return next(iter(first), None), whole
+
+
+def one_for_each(texts: list[str], values: Iterable[Any], what: str) -> list[Any]:
+    if not is_label_set(values) or isinstance(values, Mapping):
+        raise TypeError(f"Expected a list with a {what} for each text. Received: {_show(values)}")
+    values = list(values)
+    if len(values) != len(texts):
+        raise ValueError(
+            f"Expected a {what} for each of the {len(texts):,} texts. Received {len(values):,}."
+        )
+    return values
+
+
+def answer_matrix(
+    texts: list[str], targets: Iterable[Any] | None, names: list[str], multi_label: bool
+) -> np.ndarray:
+    """[texts, labels]: 1 where a label is known to fit, 0 where known not to, -1 if unknown."""
+    answers = np.full((len(texts), len(names)), -1, np.int8)
+    columns = {name: column for column, name in enumerate(names)}
+    for row, target in enumerate([] if targets is None else one_for_each(texts, targets, "target")):
+        if is_missing(target) or (isinstance(target, str) and not target.strip()):
+            continue
+        answers[row] = 0
+        for name in target if multi_label and is_label_set(target) else [target]:
+            if not isinstance(name, str) or name not in columns:
+                raise ValueError(
+                    f"Expected the target in row {row} to be None or one of {names!r:.200}. "
+                    f"Received: {_show(name)}"
+                )
+            answers[row, columns[name]] = 1
+    return answers
+
+
+def check_threshold(threshold: float | None) -> float | None:
+    if threshold is None:
+        return None
+    if not isinstance(threshold, numbers.Real) or not 0 <= threshold <= 1:
+        raise ValueError(f"Expected a threshold from 0 to 1. Received: {threshold!r}")
+    return float(threshold)
+
+
+def _show(value: object) -> str:
+    return f"{value!r:.60} ({type(value).__name__})"

@@ -1,0 +1,1 @@
+"""Keras models and tokenizing: tensors in, scores out."""

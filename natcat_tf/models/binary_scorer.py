@@ -1,0 +1,119 @@
+"""NatCat's model (§4.1): one logit for a document and a category, read together."""
+
+from typing import Literal
+
+import keras
+from keras import ops
+
+from natcat_tf.models.block import KeysAndValues, Tensor
+from natcat_tf.models.encoder import Encoder
+from natcat_tf.models.network import Network
+from natcat_tf.models.padding import PAD, count_tokens, is_token, join, squeeze_order
+from natcat_tf.models.tokenizer import Tokenizer
+
+# Labels read at once. It bounds memory, and the masked attention between labels.
+LABELS_PER_CHUNK = {"one_pass": 32, "pair": 4}
+
+
+class BinaryScorer(Network):
+    """Scores each text against labels of its own.
+
+    Args:
+        layout: `"pair"` is the paper's `[CLS] label [SEP] text [SEP]`, with the head of a Hugging
+            Face sequence classifier. `"one_pass"` encodes the text once; each label then attends
+            to the text and to itself, from the position where the text ends.
+        seed: for the head's first weights.
+    """
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        tokenizer: Tokenizer,
+        *,
+        layout: Literal["one_pass", "pair"] = "one_pass",
+        seed: int = 0,
+    ) -> None:
+        super().__init__(encoder, tokenizer)
+        self.layout = layout
+        self.labels_per_chunk = LABELS_PER_CHUNK[layout]
+        hidden = encoder.hidden_dim
+        normal = keras.initializers.RandomNormal(stddev=0.02, seed=seed)
+        self.add_head_weight("kernel", (hidden, 1), normal)
+        self.add_head_weight("bias", (), "zeros")
+        if layout == "pair":
+            self.add_head_weight("pool_kernel", (hidden, hidden), normal)
+            self.add_head_weight("pool_bias", (hidden,), "zeros")
+        elif tokenizer.is_byte_level:
+            self.label_prefix = " "  # BPE spells a word differently when no space precedes it.
+
+    def call(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor = None) -> Tensor:
+        """Logits [texts, labels] for `label_ids` [texts, labels, tokens]."""
+        if self.layout == "pair":
+            return self._score_pairs(text_ids, label_ids, seed)
+        memory = self._read(text_ids, seed)
+        return self._score_labels(*memory, label_ids, None if seed is None else -seed)
+
+    def score_in_chunks(self, text_ids: Tensor, label_ids: Tensor) -> Tensor:
+        """The same as `call`, in memory that does not grow with the number of labels."""
+        texts, labels, tokens = ops.shape(label_ids)
+        size = ops.minimum(labels, self.labels_per_chunk)
+        padded = ops.pad(label_ids, [[0, 0], [0, -labels % size], [0, 0]], constant_values=PAD)
+        chunks = ops.transpose(ops.reshape(padded, (texts, -1, size, tokens)), (1, 0, 2, 3))
+        memory = self._read(text_ids, None) if self.layout == "one_pass" else None
+
+        def score_next(done: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
+            if memory:
+                chunk = self._score_labels(*memory, chunks[done], None)
+            else:
+                chunk = self._score_pairs(text_ids, chunks[done], None)
+            return done + 1, ops.scatter_update(logits, ops.reshape(done, (1, 1)), chunk[None])
+
+        count = ops.shape(chunks)[0]
+        _, logits = ops.while_loop(
+            lambda done, _: done < count, score_next, (0, ops.zeros((count, texts, size)))
+        )
+        return ops.reshape(ops.transpose(logits, (1, 0, 2)), (texts, -1))[:, :labels]
+
+    def _read(self, text_ids: Tensor, seed: Tensor) -> tuple[Tensor, list[KeysAndValues]]:
+        ids = join([self.tokenizer.start_id], text_ids, [self.tokenizer.end_id])
+        return ids, self.encoder(ids, seed=seed)[1]
+
+    def _score_labels(
+        self, text_ids: Tensor, memory: list[KeysAndValues], label_ids: Tensor, seed: Tensor
+    ) -> Tensor:
+        texts, labels, tokens = ops.shape(label_ids)
+        flat = ops.reshape(label_ids, (texts, -1))
+        order = squeeze_order(flat)
+        ids = ops.take_along_axis(flat, order, axis=1)
+        owners = ops.where(is_token(ids), order // tokens, PAD)
+        sees_text = ops.tile(is_token(text_ids)[:, None], (1, ops.shape(ids)[1], 1))
+        sees_label = ops.equal(owners[:, :, None], owners[:, None])
+        states, _ = self.encoder(
+            ids,
+            positions=count_tokens(text_ids)[:, None] + order % tokens,
+            segments=ops.ones_like(ids),
+            attention_mask=ops.concatenate([sees_text, sees_label], axis=2),
+            memory=memory,
+            seed=seed,
+        )
+        membership = ops.cast(
+            ops.equal(ops.arange(labels)[None, :, None], owners[:, None]), "float32"
+        )
+        sizes = ops.cast(ops.maximum(count_tokens(label_ids), 1), "float32")
+        return self._logit(ops.matmul(membership, states) / sizes[..., None])
+
+    def _score_pairs(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor) -> Tensor:
+        texts, labels, tokens = ops.shape(label_ids)
+        first = ops.reshape(label_ids, (-1, tokens))
+        start, end = [self.tokenizer.start_id], [self.tokenizer.end_id]
+        between = end * 2 if self.tokenizer.is_byte_level else end
+        ids = join(start, first, between, ops.repeat(text_ids, labels, axis=0), end)
+        in_text = ops.arange(ops.shape(ids)[1])[None] >= count_tokens(first)[:, None] + 2
+        states, _ = self.encoder(ids, segments=ops.cast(in_text, "int32"), seed=seed)
+        pooled = ops.tanh(
+            ops.matmul(states[:, 0], self.head["pool_kernel"]) + self.head["pool_bias"]
+        )
+        return ops.reshape(self._logit(pooled), (texts, labels))
+
+    def _logit(self, states: Tensor) -> Tensor:
+        return ops.matmul(states, self.head["kernel"])[..., 0] + self.head["bias"]

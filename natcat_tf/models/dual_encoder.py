@@ -1,0 +1,53 @@
+"""The model that embeds texts and labels apart."""
+
+import keras
+from keras import ops
+
+from natcat_tf.models.block import Tensor
+from natcat_tf.models.encoder import Encoder
+from natcat_tf.models.network import Network
+from natcat_tf.models.padding import is_token, join
+from natcat_tf.models.tokenizer import Tokenizer
+
+
+class DualEncoder(Network):
+    """A logit is the scaled cosine of a text's and a label's mean token state, plus a bias.
+
+    Args:
+        text_prompt, label_prompt: words that the backbone expects first, such as `"query:"`.
+        scale: what the cosine is multiplied by.
+    """
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        tokenizer: Tokenizer,
+        *,
+        text_prompt: str = "",
+        label_prompt: str = "",
+        scale: float = 50.0,
+    ) -> None:
+        super().__init__(encoder, tokenizer)
+        self.text_prompt_ids, self.label_prompt_ids = tokenizer([text_prompt, label_prompt])
+        self.scale = scale
+        # The cosine at which a label is as likely to fit as not.
+        self.add_head_weight("even_cosine", (), keras.initializers.Constant(0.8))
+
+    def call(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor = None) -> Tensor:
+        """Logits [texts, labels] for `label_ids` [labels, tokens], which all texts share."""
+        texts = self.embed_texts(text_ids, seed)
+        labels = self.embed_labels(label_ids, None if seed is None else -seed)
+        return self.scale * (ops.matmul(texts, ops.transpose(labels)) - self.head["even_cosine"])
+
+    def embed_texts(self, ids: Tensor, seed: Tensor = None) -> Tensor:
+        return self._embed(self.text_prompt_ids, ids, seed)
+
+    def embed_labels(self, ids: Tensor, seed: Tensor = None) -> Tensor:
+        return self._embed(self.label_prompt_ids, ids, seed)
+
+    def _embed(self, prompt_ids: list[int], ids: Tensor, seed: Tensor) -> Tensor:
+        ids = join([self.tokenizer.start_id, *prompt_ids], ids, [self.tokenizer.end_id])
+        states, _ = self.encoder(ids, seed=seed)
+        return ops.normalize(
+            ops.sum(states * ops.cast(is_token(ids), "float32")[..., None], axis=1)
+        )

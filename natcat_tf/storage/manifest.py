@@ -1,0 +1,93 @@
+"""`manifest.json`: everything about a stored model but its arrays."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+FileName = Annotated[str, msgspec.Meta(pattern=r"^(backbone/)?\w[\w.-]*\Z")]
+Positive = Annotated[float, msgspec.Meta(gt=0)]
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Backbone(Record, frozen=True):
+    """A public model on the Hugging Face Hub."""
+
+    repository: str
+    revision: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{40}\Z")]
+    checksums: dict[FileName, str]
+
+
+class BinaryScorerConfig(Record, frozen=True, tag_field="kind", tag="binary_scorer"):
+    layout: Literal["one_pass", "pair"] = "one_pass"
+
+
+class DualEncoderConfig(Record, frozen=True, tag_field="kind", tag="dual_encoder"):
+    text_prompt: str = ""
+    label_prompt: str = ""
+    scale: Positive = 50.0
+
+
+NetworkConfig = BinaryScorerConfig | DualEncoderConfig
+
+
+class Calibration(Record, frozen=True):
+    """A logit is `slope * the network's + bias`. Labels compete at `temperature`."""
+
+    slope: Positive = 1.0
+    bias: float = 0.0
+    temperature: Positive = 1.0
+
+
+class FixedLabels(Record, frozen=True):
+    labels: dict[str, str]  # The name to report, and the words to score.
+    multi_label: bool
+    threshold: float | None
+    temperature: Positive
+
+
+class Manifest(Record, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    name: str
+    version: int = 1
+    description: str = ""
+    licence: str = ""
+    training_data: tuple[str, ...] = ()
+    network: NetworkConfig
+    backbone: Backbone | None  # None: the folder holds it, under backbone/.
+    calibration: Calibration = Calibration()
+    retriever: str | None = None  # The zoo's dual encoder whose tags a scorer reranks.
+    fixed: FixedLabels | None = None
+    scores: dict[str, float] = {}
+    checksums: dict[FileName, str] = {}  # The sha256 of each file that the model needs.
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise FileNotFoundError(f"Expected a saved model, with a {MANIFEST}. Received: {folder}")
+    content = path.read_bytes()
+    try:
+        version = msgspec.json.decode(content, type=_Versioned).format_version
+        if version <= FORMAT_VERSION:
+            return msgspec.json.decode(content, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise ValueError(f"{path} is damaged or is not a natcat manifest: {error}") from error
+    raise ValueError(
+        f"{folder} was saved by a newer natcat-tf; upgrade to open it. "
+        f"Expected format {FORMAT_VERSION} or older. Received format {version}."
+    )
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")

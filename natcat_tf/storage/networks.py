@@ -1,0 +1,29 @@
+"""From a backbone's files and a configuration to a Keras model."""
+
+import json
+from pathlib import Path
+
+import keras_hub
+import msgspec
+
+from natcat_tf.models.binary_scorer import BinaryScorer
+from natcat_tf.models.dual_encoder import DualEncoder
+from natcat_tf.models.encoder import Encoder
+from natcat_tf.models.network import Network
+from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.storage.manifest import DualEncoderConfig, NetworkConfig
+
+
+def build_network(config: NetworkConfig, backbone: Path, *, dtype: str = "float32") -> Network:
+    """An untrained network on the Hugging Face BERT or RoBERTa in the folder `backbone`."""
+    described = json.loads((backbone / "config.json").read_bytes())
+    # KerasHub would take a "registered_name" as an object to import and construct.
+    if described.get("model_type") not in ("bert", "roberta") or "registered_name" in described:
+        raise ValueError(
+            "Expected a Hugging Face BERT or RoBERTa backbone. "
+            f"Received model_type {described.get('model_type')!r} in {backbone}."
+        )
+    encoder = Encoder(keras_hub.models.Backbone.from_preset(str(backbone.resolve())), dtype=dtype)
+    tokenizer = Tokenizer((backbone / "tokenizer.json").read_text(encoding="utf-8"))
+    kind = DualEncoder if isinstance(config, DualEncoderConfig) else BinaryScorer
+    return kind(encoder, tokenizer, **msgspec.structs.asdict(config))

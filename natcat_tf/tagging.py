@@ -1,0 +1,80 @@
+"""Tags for a text when no labels are given (the NatCat paper's Table 1)."""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import safetensors.numpy
+from filelock import FileLock
+from keras import ops
+
+from natcat_tf.cache import cache_dir
+from natcat_tf.engine import Engine
+from natcat_tf.storage.stored_model import CATEGORIES, StoredModel, digest
+
+Tags = dict[str, float]
+
+# Cosines favour rare, narrow names. This much of the log of a category's frequency evens that out.
+FREQUENCY_WEIGHT = 0.5
+RERANKED = 30
+TEXTS_PER_CHUNK = 256
+
+
+class Tagger:
+    """Searches the categories that a dual encoder was trained with."""
+
+    def __init__(self, stored: StoredModel, engine: Engine) -> None:
+        if CATEGORIES not in stored.manifest.checksums:
+            raise ValueError(
+                "Expected a model that has categories to tag with, such as e5-natcat. "
+                f"Received: {stored.manifest.name}"
+            )
+        lines = (stored.folder / CATEGORIES).read_text(encoding="utf-8").rstrip("\n").split("\n")
+        self.names, counts = zip(*(line.split("\t") for line in lines), strict=True)
+        self.engine = engine
+        self.calibration = stored.manifest.calibration
+        self.prior = FREQUENCY_WEIGHT * np.log(np.array(counts, np.float32))
+        self.index = self._index(digest(stored.fingerprint, stored.manifest.checksums[CATEGORIES]))
+
+    def _index(self, key: str) -> dict[str, np.ndarray]:
+        path = cache_dir("tags") / f"{key}.safetensors"
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                head = self.engine.head(self.engine.network.label_ids(list(self.names)))
+                arrays = {"weights": np.ascontiguousarray(head.weights), "bias": head.bias}
+                safetensors.numpy.save_file(arrays, path.with_suffix(".partial"))
+                path.with_suffix(".partial").replace(path)
+        return safetensors.numpy.load_file(path)
+
+    def tag(self, texts: Iterator[str], top_k: int) -> list[Tags]:
+        tags = []
+        while chunk := list(itertools.islice(texts, TEXTS_PER_CHUNK)):
+            vectors, blank, _ = self.engine.features(chunk, [])
+            raw = vectors @ self.index["weights"] + self.index["bias"] + self.prior
+            logits = self.calibration.slope * raw + self.calibration.bias
+            best = ops.top_k(logits, min(top_k, len(self.names)))
+            for scores, columns, empty in zip(
+                ops.sigmoid(best[0]).numpy().tolist(), best[1].numpy(), blank, strict=True
+            ):
+                names = [] if empty else [self.names[column] for column in columns]
+                tags.append(dict(zip(names, scores, strict=False)))
+        return tags
+
+
+class Reranker:
+    """A binary scorer's own order for what a dual encoder retrieves."""
+
+    def __init__(self, retriever: Tagger, score: Callable[[str, list[str]], np.ndarray]) -> None:
+        self.retriever = retriever
+        self.score = score
+
+    def tag(self, texts: Iterator[str], top_k: int) -> list[Tags]:
+        return [self._tag(text, top_k) for text in texts]
+
+    def _tag(self, text: str, top_k: int) -> Tags:
+        names = list(self.retriever.tag(iter([text]), max(RERANKED, 2 * top_k))[0])
+        if not names:
+            return {}
+        logits = self.score(text, names)[0]
+        scores = ops.sigmoid(logits).numpy()
+        return {names[i]: float(scores[i]) for i in np.argsort(-logits, kind="stable")[:top_k]}
