@@ -49,7 +49,7 @@ class FileBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
     @functools.cached_property
     def canonical_version(self) -> tfds.core.Version:
         root = self._original_state["data_dir"] or tfds.core.constants.DATA_DIR
-        dataset_dir = epath.Path(root).expanduser() / self.name / self.builder_config.name
+        dataset_dir = epath.Path(root) / self.name / self.builder_config.name
         if self._folder is None:
             if self._original_state["version"]:
                 return self.VERSION
@@ -82,7 +82,9 @@ class FileBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
         file, path = OFFICIAL_FILES.get(name), self._folder / name
         return file is not None and path.exists() and file.checksum_of(path) == file.checksum
 
-    def _describe(self, metadata: dict[str, Any] | None = None, **info: Any) -> Any:
+    def _describe(
+        self, metadata: dict[str, Any] | None = None, **info: Any
+    ) -> tfds.core.DatasetInfo:
         return self.dataset_info_from_configs(
             metadata=tfds.core.MetadataDict(metadata or {}), **info
         )
@@ -119,13 +121,21 @@ class FileBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
             paths = ", ".join(map(str, files.values()))
             raise EmptyDatasetError(f"Expected examples for {split!r}. Received none from {paths}")
 
-    def as_dataset(self, *args: Any, **kwargs: Any) -> Any:
+    def is_prepared(self) -> bool:
+        return self.data_path.exists() and super().is_prepared()  # TFDS warns if it does not exist.
+
+    @property
+    def unofficial_splits(self) -> list[str]:
+        """The prepared splits that were not verified as the published ones."""
         recorded = self.info.metadata.get("official", {})
-        if unofficial := [split for split, official in recorded.items() if not official]:
+        return [split for split, official in recorded.items() if not official]
+
+    def as_dataset(self, *args: Any, **kwargs: Any) -> Any:
+        if self.unofficial_splits:
             logging.warning(
                 "%s is a local copy. Not verified as official: %s.",
                 self.info.full_name,
-                ", ".join(unofficial),
+                ", ".join(self.unofficial_splits),
             )
         return super().as_dataset(*args, **kwargs)
 

@@ -12,9 +12,12 @@ from etils import epath
 from tfds_builders.cateval import CatEval
 from tfds_builders.file_builder import Example, FileBuilder
 from tfds_builders.natcat import NatCat
+from tfds_builders.natcat_dumps import NatCatDumps
+from tfds_builders.reuters import Reuters
 from tfds_builders.sources import source_folder
+from tfds_builders.wsd import Wsd
 
-_BUILDERS = (NatCat, CatEval)
+_BUILDERS = (NatCat, NatCatDumps, CatEval, Reuters, Wsd)
 
 
 def names() -> list[str]:
@@ -22,7 +25,7 @@ def names() -> list[str]:
     return [f"{cls.name}/{config.name}" for cls in _BUILDERS for config in cls.BUILDER_CONFIGS]
 
 
-def builder(name: str, source: epath.PathLike | None = None, **kwargs: Any) -> Any:
+def builder(name: str, source: epath.PathLike | None = None, **kwargs: Any) -> FileBuilder:
     """The builder of `name` for the folder `source`, whether or not it is prepared."""
     if name not in names():
         close = difflib.get_close_matches(name, names(), n=1, cutoff=0.5)
@@ -31,17 +34,19 @@ def builder(name: str, source: epath.PathLike | None = None, **kwargs: Any) -> A
             f"Expected a dataset that `natcat data list` shows{hint}. Received: {name}"
         )
     family, config = name.split("/")
+    # Left to look for the folder itself, TFDS warns about every other copy in it.
+    kwargs.setdefault("data_dir", tfds.core.constants.DATA_DIR)
     return tfds.builder_cls(family)(config=config, source=source, **kwargs)
 
 
-def prepare(name: str, source: epath.PathLike | None = None) -> tfds.core.DatasetBuilder:
+def prepare(name: str, source: epath.PathLike | None = None) -> FileBuilder:
     """Builds `name` unless that is done already, and returns its builder.
 
     `source` is a folder of data files, by default `NATCAT_DATA`. With neither, the official files
     are downloaded; a dataset that has no download gives the copy that was built last.
     """
     dataset = builder(name, source)
-    if not source_folder(source) and isinstance(dataset, FileBuilder) and dataset.downloads_itself:
+    if not source_folder(source) and dataset.downloads_itself:
         dataset = builder(name, version=dataset.VERSION)
     with contextlib.redirect_stdout(sys.stderr):  # TFDS prints, and stdout may be a user's table.
         dataset.download_and_prepare()

@@ -1,4 +1,4 @@
-"""Readers of lines and archives, whose errors name the file and the line."""
+"""Readers of lines, archives and XML, whose errors name the file and the line."""
 
 import codecs
 import contextlib
@@ -8,12 +8,13 @@ import tarfile
 import zlib
 from collections.abc import Iterator, Mapping
 from typing import IO, NamedTuple
+from xml.etree import ElementTree
 
 from etils import epath
 
 from tfds_builders.sources import MalformedFileError
 
-MAX_BYTES = 16 << 20  # Of one line, or of one document in an archive.
+MAX_BYTES = 16 << 20  # Of one line, or of one document.
 
 
 class Line(NamedTuple):
@@ -85,6 +86,13 @@ def read_document(file: IO[bytes], path: epath.PathLike) -> bytes:
     if len(document) > MAX_BYTES:
         raise MalformedFileError(path, f"Expected a document of at most {MAX_BYTES} bytes.")
     return document
+
+
+def parse_xml(file: IO[bytes], path: epath.PathLike) -> ElementTree.Element:
+    try:
+        return ElementTree.fromstring(read_document(file, path))
+    except ElementTree.ParseError as error:
+        raise MalformedFileError(path, f"Expected XML: {error}", error.position[0]) from error
 
 
 def _is_hidden(name: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import tensorflow_datasets as tfds
 from etils import epath
 
+from tfds_builders import labelled_schema
 from tfds_builders.cateval.tasks import TASKS
 from tfds_builders.file_builder import Example, FileBuilder, SplitFiles
 
@@ -15,9 +16,8 @@ class CatEval(FileBuilder):
 
     def _info(self) -> tfds.core.DatasetInfo:
         task = self.builder_config
-        labels = tfds.features.Sequence(tfds.features.ClassLabel(names=task.label_names))
         return self._describe(
-            features=tfds.features.FeaturesDict({"text": tfds.features.Text(), "labels": labels}),
+            features=labelled_schema.features(task.label_names),
             supervised_keys=("text", "labels"),
             homepage="https://github.com/ZeweiChu/NatCat/tree/master/data/cateval",
             metadata={"metric": task.metric, "official_test_size": task.test_size},

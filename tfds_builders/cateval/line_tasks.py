@@ -15,7 +15,7 @@ HALF_SEEN_FILES = {"train_v0": ["train_pu_half_v0.txt"], "train_v1": ["train_pu_
 
 
 def read_yin(path: epath.Path, codes: Sequence[str], columns: int) -> Iterator[Row]:
-    """Yin et al.'s format: label codes with spaces between them, and the text in the last column."""
+    """Yin et al.'s format: space-separated label codes first, and the text last."""
     classes = {code: index for index, code in enumerate(codes)}
     for line in read_lines(path):
         labels, *_, text = line.fields(columns)

@@ -12,8 +12,7 @@ from tfds_builders.cateval.label_names import LABEL_NAMES
 from tfds_builders.cateval.task import Row, Task
 from tfds_builders.copies import state_of
 from tfds_builders.file_builder import SplitFiles
-from tfds_builders.sources import MalformedFileError
-from tfds_builders.text_files import open_members, read_document
+from tfds_builders.text_files import open_members, parse_xml
 
 TRAIN_SIZE, HELD_OUT_SIZE = 1_000_000, 10_000
 _SEED = "cateval/nytimes"
@@ -61,18 +60,14 @@ def _articles(
     for path in paths:
         with open_members(path) as members:
             for name, file in members:
-                article, place = name.rpartition("/")[2], f"{path}/{name}"
+                article = name.rpartition("/")[2]
                 if article.endswith(".xml") and (chosen is None or article in chosen):
-                    text, labels = _parse_nitf(read_document(file, place), place)
+                    text, labels = _read_nitf(parse_xml(file, f"{path}/{name}"))
                     if text and labels:
                         yield article, (text, labels)
 
 
-def _parse_nitf(document: bytes, place: str) -> Row:
-    try:
-        root = ElementTree.fromstring(document)
-    except ElementTree.ParseError as error:
-        raise MalformedFileError(place, f"Expected XML: {error}", error.position[0]) from error
+def _read_nitf(root: ElementTree.Element) -> Row:
     categories = {
         (classifier.text or "").rpartition("/")[2].strip().lower().replace(",", "")
         for classifier in root.iterfind(".//classifier[@type='taxonomic_classifier']")

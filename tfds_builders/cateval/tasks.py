@@ -69,7 +69,7 @@ TASKS = (
         description="Articles by their 100 commonest categories (Sandhaus, 2008).",
         test_size=10_000,
         metric="lrap",
-        origin="a licensed copy of https://catalog.ldc.upenn.edu/LDC2008T19 (its whole data folder)",
+        origin="https://catalog.ldc.upenn.edu/LDC2008T19 (licensed; copy its whole data folder)",
     ),
     CommentTask(
         name="comment",

@@ -1,0 +1,3 @@
+from tfds_builders.reuters.builder import Reuters
+
+__all__ = ["Reuters"]

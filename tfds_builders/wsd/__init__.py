@@ -1,0 +1,3 @@
+from tfds_builders.wsd.builder import Wsd
+
+__all__ = ["Wsd"]
