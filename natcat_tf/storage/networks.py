@@ -5,6 +5,7 @@ from pathlib import Path
 
 import keras_hub
 import msgspec
+import safetensors
 
 from natcat_tf.models.binary_scorer import BinaryScorer
 from natcat_tf.models.dual_encoder import DualEncoder
@@ -23,7 +24,18 @@ def build_network(config: NetworkConfig, backbone: Path, *, dtype: str = "float3
             "Expected a Hugging Face BERT or RoBERTa backbone. "
             f"Received model_type {described.get('model_type')!r} in {backbone}."
         )
-    encoder = Encoder(keras_hub.models.Backbone.from_preset(str(backbone.resolve())), dtype=dtype)
+    converted = keras_hub.models.Backbone.from_preset(str(backbone.resolve()))
+    if described["model_type"] == "roberta":
+        _restore_token_type(converted, backbone)
+    encoder = Encoder(converted, dtype=dtype)
     tokenizer = Tokenizer((backbone / "tokenizer.json").read_text(encoding="utf-8"))
     kind = DualEncoder if isinstance(config, DualEncoderConfig) else BinaryScorer
     return kind(encoder, tokenizer, **msgspec.structs.asdict(config))
+
+
+def _restore_token_type(roberta: keras_hub.models.Backbone, folder: Path) -> None:
+    """RoBERTa adds its one token-type row to every token. KerasHub's converter drops that row."""
+    with safetensors.safe_open(folder / "model.safetensors", framework="np") as weights:
+        row = weights.get_tensor("roberta.embeddings.token_type_embeddings.weight")[0]
+    positions = roberta.embeddings.position_embedding.position_embeddings
+    positions.assign(positions + row)
