@@ -36,7 +36,9 @@ class OfficialFile:
         except (OSError, tfds.download.DownloadError) as error:
             raise ConnectionError(f"Could not download {self.url}: {error}") from error
         if (checksum := self.checksum_of(path)) != self.checksum:
-            path.unlink()  # Or the next try would find it in the cache.
+            # Or the next try would find the file, or TFDS's note of it, in the cache.
+            path.unlink()
+            path.with_name(f"{path.name}.INFO").unlink(missing_ok=True)
             raise ChecksumError(
                 f"Expected {self.url} to have the checksum {self.checksum}. Received: {checksum}"
             )
