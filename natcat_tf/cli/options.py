@@ -1,11 +1,14 @@
 """Options that several commands share, and what they mean."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from natcat_tf import tables
+from natcat_tf.tables.formats import FORMATS
 
 if TYPE_CHECKING:
     from natcat_tf.fixed_classifier import FixedClassifier
@@ -43,27 +46,47 @@ column = click.option(
 )
 
 
+def together(*decorators: Callable) -> Callable:
+    """Several options as one decorator, listed in the order given."""
+    return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
+
+
+# These arrive as `format`, `encoding`, `sheet` and `header`, which `tables.read_columns` takes.
+reading = together(
+    click.option(
+        "--format", type=click.Choice(FORMATS), help="The input's format, if not its extension's."
+    ),
+    click.option("--encoding", help="The input's encoding, if not Unicode or Windows-1252."),
+    click.option("--sheet", help="The sheet to read, where a workbook has several."),
+    click.option("--header/--no-header", default=True, help="Whether the columns have names."),
+)
+
+
 def read_labels(label: tuple[str, ...], labels_file: Path | None) -> dict[str, str] | None:
     """Each label's name and the words to score for it, or None if no label was given."""
     pairs = [(name, name) for name in label]
     if labels_file:
         pairs += tables.read_label_file(labels_file)
-    labels: dict[str, str] = {}
-    for name, words in pairs:
-        if not name.strip():
-            raise ValueError(f"Expected a label with a name. Received a blank one: {name!r}")
-        if name in labels:
-            raise ValueError(f"Expected each label once. Received a repeated label: {name!r}")
-        labels[name] = words
-    return labels or None
+    if not pairs:
+        return None
+
+    from natcat_tf.inputs import describe_labels
+
+    describe_labels([name for name, _ in pairs])  # A mapping would hide a repeated name.
+    return describe_labels(dict(pairs))
+
+
+def require_labels(model: str, labels: dict[str, str] | None) -> None:
+    """Fails before anything is loaded. Another model may be a saved classifier with its own."""
+    if labels is None and model == DEFAULT_MODEL:
+        raise ValueError(NO_LABELS)
 
 
 def load_classifier(
     model: str, labels: dict[str, str] | None, multi_label: bool | None, threshold: float | None
 ) -> "FixedClassifier":
     """Loads `model` and fixes its labels. A saved classifier keeps the options not given."""
-    if labels is None and model == DEFAULT_MODEL:
-        raise ValueError(NO_LABELS)
+    require_labels(model, labels)
 
     from natcat_tf import zoo
     from natcat_tf.fixed_classifier import FixedClassifier
@@ -78,4 +101,6 @@ def load_classifier(
             f"Expected no labels, because {model} has its own: {list(loaded.labels)}. "
             f"Received: {list(labels)}"
         )
-    return loaded.with_options(multi_label=multi_label, threshold=threshold)
+    if multi_label is not None:
+        loaded = loaded.with_options(multi_label=multi_label)
+    return loaded if threshold is None else loaded.with_options(threshold=threshold)

@@ -49,11 +49,12 @@ def matches(cells: Sequence[Any], role: str, name: str | None) -> list[int]:
 
 
 def names_a_column(cells: Sequence[Any], wanted: Wanted) -> bool:
-    return any(matches(cells, role, name) for role, name in wanted.items())
+    by_name = {role: name for role, name in wanted.items() if not (name or "").isdecimal()}
+    return any(matches(cells, role, name) for role, name in by_name.items())
 
 
 def find_header(rows: Sequence[Sequence[Any]], wanted: Wanted) -> int:
-    """The header's index. Titles and notes above it are narrower or name no wanted column."""
+    """The header's index. Titles and notes above it are sparser or name no wanted column."""
     widths = [width(row) for row in rows]
     usual = max(statistics.multimode(filter(None, widths)), default=0)
 
@@ -61,8 +62,9 @@ def find_header(rows: Sequence[Sequence[Any]], wanted: Wanted) -> int:
         named = widths[index] >= min(usual, 2) and names_a_column(rows[index], wanted)
         return named, widths[index] >= usual
 
-    wider_than_above = [i for i in range(len(rows)) if widths[i] > (widths[i - 1] if i else 0)]
-    return max(wider_than_above, key=merit, default=0)
+    filled = [(0, 0)] + [(sum(cell not in (None, "") for cell in row), width(row)) for row in rows]
+    fuller_than_above = [i for i in range(len(rows)) if filled[i + 1] > filled[i]]
+    return max(fuller_than_above, key=merit, default=0)
 
 
 def width(cells: Sequence[Any]) -> int:
@@ -79,6 +81,17 @@ def split_header(
     at = find_header(head, wanted)
     notes = [f"Took row {at + 1} as the header and left out what is above it."] if at else []
     return [as_text(cell) for cell in head[at]] if head else [], at + 1, notes
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Names fit to be keys: a blank or repeated one gets its column's number."""
+    keys: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        key = name
+        while not key or key in keys or (key != name and key in names):
+            key = f"{key or 'column'}_{number}"
+        keys[key] = None
+    return list(keys)
 
 
 def _key(name: Any) -> str:

@@ -17,11 +17,12 @@ def read_delimited(source: Source, format: str, wanted: columns.Wanted, header: 
     delimiter = max(delimiters + ONE_COLUMN, key=lambda d: _fit(_head(source, d), d, wanted))
     # Many programs write tab-separated text with no quoting, so there a quote can be just text.
     quoted = (format != "tsv" and delimiter != "\t") or _quotes_pair_up(source, delimiter)
-    head = _head(source, delimiter, quoted)
+    quote = '"' if quoted else None
+    head = _head(source, delimiter, quote)
     names, skipped, notes = columns.split_header(head, wanted, header)
 
     def read() -> Iterator[Row]:
-        for line, cells in itertools.islice(_records(source, delimiter, quoted), skipped, None):
+        for line, cells in itertools.islice(_records(source, delimiter, quote), skipped, None):
             if len(cells) > len(names) and columns.width(cells) > len(names):
                 raise ValueError(
                     f"Expected {len(names)} cells in each row of {source.name}; a cell that holds "
@@ -54,10 +55,9 @@ def _fit(rows: list[list[str]], delimiter: str, wanted: columns.Wanted) -> float
     return 2 * columns.names_a_column(names, wanted) + sum(even) / max(len(even), 1)
 
 
-def _head(source: Source, delimiter: str, quoted: bool = True) -> list[list[str]]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+def _head(source: Source, delimiter: str, quote: str | None = '"') -> list[list[str]]:
     lines = itertools.islice(source.lines(), 100 * columns.HEAD_ROWS)
-    rows = csv.reader(lines, delimiter=delimiter, quoting=quoting)
+    rows = csv.reader(lines, delimiter=delimiter, quotechar=quote)
     try:
         return list(itertools.islice(rows, columns.HEAD_ROWS))
     except csv.Error:
@@ -73,9 +73,8 @@ def _quotes_pair_up(source: Source, delimiter: str) -> bool:
     return True
 
 
-def _records(source: Source, delimiter: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(source.lines(), delimiter=delimiter, quoting=quoting, strict=True)
+def _records(source: Source, delimiter: str, quote: str | None) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(source.lines(), delimiter=delimiter, quotechar=quote, strict=True)
     line = 1
     try:
         for cells in reader:

@@ -44,7 +44,7 @@ def guess_format(source: Source, wanted: columns.Wanted) -> str:
     # In prose a space follows each comma, so "call, text, or write" is no header.
     cells = re.split(r'"?[,;\t]"?(?! )', re.split("[\r\n]", start)[0].strip('"'))
     is_header = len(cells) > 1 and all(len(cell.split()) < 4 for cell in cells)
-    has_columns = len(wanted) > 1 or any(name not in (None, "text") for name in wanted.values())
+    has_columns = len(wanted) > 1 or any(wanted.values())
     if has_columns or (is_header and columns.names_a_column(cells, wanted)):
         return "tsv" if "\t" in start else "csv"
     return "txt"

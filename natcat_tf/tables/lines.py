@@ -8,6 +8,7 @@ from pathlib import Path
 from natcat_tf.tables.source import Source
 from natcat_tf.tables.table import Row, Table, check_length
 
+MAX_KEYS = 10_000
 TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".rst", ".eml")
 
 
@@ -34,6 +35,11 @@ def read_json_lines(source: Source) -> Table:
                     record = _parse(line, number, source.name)
                     columns.extend(key for key in record if key not in known)
                     known.update(record)
+                    if len(known) > MAX_KEYS:
+                        raise ValueError(
+                            f"Expected at most {MAX_KEYS:,} different keys in {source.name}. "
+                            f"Received more by line {number}."
+                        )
                     rows.append(Row([record.get(key) for key in columns], line))
             if rows and source.live:
                 rows[-1] = rows[-1]._replace(pause=True)

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from natcat_tf.extras import require
+from natcat_tf.tables import columns
 from natcat_tf.tables.source import Source
-from natcat_tf.tables.table import Row, Table, as_text
+from natcat_tf.tables.table import Chunk, Row, Table, as_text
 
 
 def read_parquet(source: Source) -> Table:
     parquet = require("pyarrow.parquet", "tables")
     with source.open():  # Only to have a damaged file reported as one.
         try:
-            file = parquet.ParquetFile(source.file, buffer_size=1 << 20, pre_buffer=False)
+            file = parquet.ParquetFile(source.file.raw, buffer_size=1 << 20, pre_buffer=False)
         except ValueError as error:
             raise OSError(error) from error
 
@@ -30,7 +31,7 @@ def write_parquet(
     file: IO[bytes],
     table: Table,
     added: dict[str, type],
-    chunks: Iterable[tuple[list[Row], list[list[Any]]]],
+    chunks: Iterable[Chunk],
 ) -> None:
     arrow, parquet = require("pyarrow", "tables"), require("pyarrow.parquet", "tables")
     arrow_types = {
@@ -43,7 +44,7 @@ def write_parquet(
 
     def field(name: str, *kinds: type) -> Any:
         """A column of mixed types becomes text, which loses nothing."""
-        kind = kinds[0] if len(kinds) == 1 else str
+        kind = kinds[0] if len(kinds) == 1 else float if set(kinds) == {int, float} else str
         return arrow.field(name, arrow_types.get(kind, arrow.string()))
 
     def arrays(rows: list[list[Any]], fields: Any) -> Iterator[Any]:
@@ -54,7 +55,7 @@ def write_parquet(
 
     own = table.schema or [
         field(name, *(kind for at, kind in table.types if at == index))
-        for index, name in enumerate(table.columns)
+        for index, name in enumerate(columns.distinct(table.columns))
     ]
     new = [
         arrow.field(name, arrow.list_(arrow.string())) if kind is list else field(name, kind)

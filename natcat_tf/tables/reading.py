@@ -4,13 +4,13 @@ import contextlib
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from natcat_tf.tables import columns, delimited, formats, lines, parquet, xlsx
 from natcat_tf.tables.source import Source
-from natcat_tf.tables.table import Table
+from natcat_tf.tables.table import Row, Table
 
 
 def read_columns(
@@ -59,6 +59,12 @@ def open_table(
         if not table.live:
             table.survey()
         yield table
+
+
+def table_of_texts(texts: Sequence[str]) -> Table:
+    table = Table("the arguments", "txt", ["text"], lambda: (Row([text]) for text in texts))
+    table.survey()
+    return table
 
 
 def _open_source(path: str, encoding: str | None, stack: contextlib.ExitStack) -> Source:

@@ -17,7 +17,9 @@ from xopen import xopen
 from natcat_tf.tables.table import check_length
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-UTF8_ACCENT_OR_QUOTE = re.compile(rb"\xc3[\xa0-\xbc]|\xe2\x80[\x93-\xa6]")
+# Nearly any bytes decode as Windows-1252, so these are refused rather than garbled: UTF-8's accents
+# and quotes, a word in another script, and Mac Roman's é and ’.
+NOT_CP1252 = re.compile(rb"\xc3[\xa0-\xbc]|\xe2\x80[\x93-\xa6]|[\xc0-\xff]{5}|[a-z][\x8e\xd5]")
 
 
 @dataclasses.dataclass
@@ -51,7 +53,13 @@ class Source:
     @functools.cached_property
     def encoding(self) -> str:
         if self.named_encoding:
-            return codecs.lookup(self.named_encoding).name
+            try:
+                "".encode(self.named_encoding)
+            except LookupError:
+                raise ValueError(
+                    f"Expected an encoding such as cp1251. Received: {self.named_encoding!r}"
+                ) from None
+            return self.named_encoding
         sample = self.head
         if not self.live:  # An English file may show its first accent a million rows down.
             with self.open() as stream:
@@ -59,10 +67,10 @@ class Source:
                 sample += b"".join(itertools.islice((b for b in blocks if not b.isascii()), 32))
         found = chardet.detect(sample, include_encodings=ENCODINGS, no_match_encoding="utf-8")
         encoding = codecs.lookup(found["encoding"] or "utf-8").name
-        if encoding == "cp1252" and UTF8_ACCENT_OR_QUOTE.search(sample):
+        if encoding == "cp1252" and NOT_CP1252.search(sample):
             raise ValueError(
-                f"Expected one encoding in {self.name}; save it again, or name one with "
-                "--encoding. Received UTF-8 mixed with another."
+                f"Expected Unicode or Windows-1252 in {self.name}; save it as UTF-8, or give "
+                "--encoding. Received another encoding, or a mix of two."
             )
         return encoding
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 MAX_CHARACTERS = 10_000_000  # In one line, cell or text file.
+CHUNK_ROWS = 512  # Enough for a model to batch them by length.
 
 
 class Row(NamedTuple):
@@ -21,6 +22,9 @@ class Row(NamedTuple):
         """The cell as text, or None if it is blank."""
         text = as_text(self.cells[index])
         return text if text.strip() else None
+
+
+Chunk = tuple[list[Row], list[list[Any]]]  # Rows, and the cells to add to each.
 
 
 @dataclasses.dataclass
@@ -45,6 +49,17 @@ class Table:
             row.cells.extend([None] * (len(self.columns) - len(row.cells)))
             yield row
 
+    def chunks(self) -> Iterator[list[Row]]:
+        chunk, characters = [], 0
+        for row in self.rows():
+            chunk.append(row)
+            characters += sum(len(cell) for cell in row.cells if isinstance(cell, str))
+            if row.pause or len(chunk) == CHUNK_ROWS or characters > MAX_CHARACTERS:
+                yield chunk
+                chunk, characters = [], 0
+        if chunk:
+            yield chunk
+
     def survey(self) -> None:
         """Reads to the end, so that a bad row stops a job before its work and not in it."""
         self.count = 0
@@ -53,7 +68,8 @@ class Table:
             self.columns.extend([""] * (len(row.cells) - len(self.columns)))
             for index, cell in enumerate(row.cells):
                 if cell is not None:
-                    self.types.add((index, type(cell)))
+                    is_long_id = isinstance(cell, int) and abs(cell) > 2**53
+                    self.types.add((index, str if is_long_id else type(cell)))
                     self.longest_cell = max(self.longest_cell, len(as_text(cell)))
 
 

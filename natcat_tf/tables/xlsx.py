@@ -24,7 +24,7 @@ def read_xlsx(source: Source, wanted: columns.Wanted, header: bool, sheet: str |
     # It warns about styles and extensions that it would lose on saving; we only read values.
     warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
     with source.open():  # Only to have a damaged workbook reported as one.
-        book = openpyxl.load_workbook(source.file, read_only=True, data_only=True)
+        book = openpyxl.load_workbook(source.file.raw, read_only=True, data_only=True)
         heads = {
             page.title: list(itertools.islice(_values(page), columns.HEAD_ROWS))
             for page in book.worksheets

@@ -1,0 +1,77 @@
+"""`natcat classify`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from natcat_tf.cli import options, table_job
+from natcat_tf.cli.table_job import short
+
+if TYPE_CHECKING:
+    from natcat_tf.fixed_classifier import FixedClassifier
+    from natcat_tf.prediction import Prediction
+
+
+@click.command("classify")
+@options.label
+@options.labels_file
+@options.model
+@options.multi_label
+@options.threshold
+@click.option("--top-k", type=click.IntRange(1), help="Add the best K labels and their scores.")
+@click.option("--all-scores", is_flag=True, help="Add a column with each label's score.")
+@table_job.job_options
+def command(
+    label: tuple[str, ...],
+    labels_file: Path | None,
+    model: str,
+    multi_label: bool | None,
+    threshold: float | None,
+    top_k: int | None,
+    all_scores: bool,
+    **job: Any,
+) -> None:
+    """Sort texts, a file, a folder or standard input into your labels.
+
+    \b
+    natcat classify "Oil tops $50 a barrel" -l sports -l business
+    natcat classify reviews.csv -l praise -l complaint -o labelled.csv
+    """
+    labels = options.read_labels(label, labels_file)
+    options.require_labels(model, labels)
+
+    def load() -> table_job.Annotator:
+        classifier = options.load_classifier(model, labels, multi_label, threshold)
+        return _annotator(classifier, top_k or 0, all_scores)
+
+    table_job.run(load, **job)
+
+
+def _annotator(classifier: "FixedClassifier", top_k: int, all_scores: bool) -> table_job.Annotator:
+    multi_label = classifier.settings.multi_label
+    top_k = min(top_k, len(classifier.labels))
+    scored = classifier.labels if all_scores else ()
+    columns = {
+        "label": str,
+        "score": float,
+        **({"labels": list} if multi_label else {}),
+        "truncated": bool,
+        **table_job.ranked_columns(top_k),
+        **{f"score_{name}": float for name in scored},
+    }
+
+    def cells(prediction: "Prediction") -> list[Any]:
+        return [
+            prediction.label,
+            short(prediction.score),
+            *([list(prediction.labels)] if multi_label else []),
+            bool(prediction.truncated),
+            *table_job.ranked_cells(prediction.scores, top_k),
+            *(short(prediction.scores.get(name)) for name in scored),
+        ]
+
+    def answer(texts: list[str | None]) -> list[list[Any]]:
+        return [cells(prediction) for prediction in classifier.classify(texts)]
+
+    return table_job.Annotator(classifier.fingerprint, columns, answer, classifier.labels)

@@ -1,0 +1,36 @@
+"""What a run ends with: how many rows each label got."""
+
+import collections
+from collections.abc import Iterable
+from typing import Any
+
+MOST_LABELS = 30  # Of a model's own categories; labels that the user named are all listed.
+
+
+class Summary:
+    def __init__(self, labels: Iterable[str]) -> None:
+        self.labels = collections.Counter(dict.fromkeys(labels, 0))
+        self.shown = len(self.labels) or MOST_LABELS
+        self.rows = self.blank = self.unlabelled = self.cut = 0
+
+    def add(self, result: dict[str, Any]) -> None:
+        self.rows += 1
+        self.blank += result["score"] is None
+        self.unlabelled += result["score"] is not None and result["label"] is None
+        self.cut += result["truncated"]
+        for label in filter(None, result.get("labels") or [result["label"]]):
+            self.labels[label] += 1
+
+    def __str__(self) -> str:
+        counts = self.labels.most_common()
+        others = sum(count for _, count in counts[self.shown :])
+        asides = {
+            f"({len(counts) - self.shown:,} other labels)": others,
+            "(no label fits)": self.unlabelled,
+            "(no text)": self.blank,
+            "(too long: labelled by how they start)": self.cut,
+        }
+        counts = counts[: self.shown] + [aside for aside in asides.items() if aside[1]]
+        width = max(len(f"{self.rows:,}") + 2, 4)
+        title = f"{self.rows:,} row{'' if self.rows == 1 else 's'}:"
+        return "\n".join([title, *(f"{count:>{width},}  {name}" for name, count in counts)])

@@ -1,0 +1,144 @@
+"""What `classify` and `tag` share: read a table, add a model's answers to each row, write it."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+from tqdm import tqdm
+
+from natcat_tf import __version__
+from natcat_tf.cli import options
+from natcat_tf.cli.arguments import find_path
+from natcat_tf.cli.summary import Summary
+from natcat_tf.tables import columns, formats, reading, writing
+from natcat_tf.tables.destination import Destination
+from natcat_tf.tables.journal import Answer, Journal
+from natcat_tf.tables.table import Chunk, Table
+
+job_options = options.together(
+    click.argument("arguments", nargs=-1, metavar="[FILE | TEXT...]"),
+    click.option("--text", "texts", multiple=True, help="A text, even if it looks like a file."),
+    options.column,
+    options.reading,
+    click.option(
+        "--output",
+        "-o",
+        type=click.Path(dir_okay=False, allow_dash=True),
+        help="Write to this file, in its extension's format. A stopped run then resumes.",
+    ),
+    click.option(
+        "--output-format",
+        type=click.Choice([format for format in formats.FORMATS if format != "txt"]),
+        help="The output's format, where no extension gives it.",
+    ),
+    click.option("--overwrite", is_flag=True, help="Replace the output file if it exists."),
+    click.option(
+        "--prefix", default="predicted_", show_default=True, help="Starts each new column's name."
+    ),
+)
+
+
+class Annotator(NamedTuple):
+    key: Any  # Stands for the weights, labels and options.
+    columns: dict[str, type]  # Without the prefix; label, score and truncated are among them.
+    answer: Answer
+    labels: Sequence[str] = ()
+
+
+def ranked_columns(count: int) -> dict[str, type]:
+    pairs = ([(f"top{n}", str), (f"top{n}_score", float)] for n in range(1, count + 1))
+    return dict(column for pair in pairs for column in pair)
+
+
+def ranked_cells(scores: Mapping[str, float], count: int) -> list[Any]:
+    cells = [cell for name, score in list(scores.items())[:count] for cell in (name, short(score))]
+    return cells + [None] * (2 * count - len(cells))
+
+
+def short(score: float | None) -> float | None:
+    return None if score is None else round(float(score), 4)
+
+
+def run(
+    load: Callable[[], Annotator],
+    *,
+    arguments: tuple[str, ...],
+    texts: tuple[str, ...],
+    column: str | None,
+    output: str | None,
+    output_format: str | None,
+    overwrite: bool,
+    prefix: str,
+    **how: Any,
+) -> None:
+    """Calls `load` only once the input and output are known to be good."""
+    path = find_path(arguments, texts, bool(column or how["format"] or how["sheet"]))
+    target = Destination(
+        Path(output) if output and output != "-" else None, output_format, overwrite
+    )
+    target.check_is_free(path)
+    if path == "-" and sys.stdin.isatty():
+        click.echo("Type one text a line; Ctrl-D ends.", err=True)
+
+    with contextlib.ExitStack() as stack:
+        if path is None:
+            table = reading.table_of_texts([*arguments, *texts])
+        else:
+            # Rows on a pipe can bring new keys, which only JSON Lines can take on midway.
+            live = target.path is None and output_format in (None, "jsonl")
+            table = stack.enter_context(
+                reading.open_table(path, {"text": column}, live=live, **how)
+            )
+        index = columns.find_column(table.columns, "text", column, table.name)
+        target.check_holds(table, [f"{prefix}label", f"{prefix}score"])
+        file = stack.enter_context(target.open())
+        if table.format not in ("txt", "folder"):
+            table.notes.append(f"Reading the column {table.columns[index]!r} of {table.name}.")
+        for note in table.notes:
+            click.echo(note, err=True)
+
+        annotator = load()
+        added = {prefix + name: kind for name, kind in annotator.columns.items()}
+        target.check_holds(table, list(added))
+        summary, answer = Summary(annotator.labels), annotator.answer
+        if target.work_folder:
+            answer = Journal(target.work_folder, [__version__, annotator.key, list(added)], answer)
+
+        def chunks() -> Iterator[Chunk]:
+            with _progress(table) as progress:
+                for rows in table.chunks():
+                    target.check_holds(table, list(added))  # A pipe's columns can still grow.
+                    results = answer([row.text(index) for row in rows])
+                    for cells in results:
+                        summary.add(dict(zip(annotator.columns, cells, strict=True)))
+                    if target.path is None:
+                        progress.clear()
+                    yield rows, results
+                    progress.update(len(rows))
+            if table.count not in (None, summary.rows):
+                raise OSError(f"Expected an input that stays as it is. {table.name} changed.")
+
+        try:
+            writing.write_table(file, target.format_for(table), table, added, chunks())
+        except KeyboardInterrupt:
+            if target.path:
+                click.echo("\nRun the same command to continue from here.", err=True, nl=False)
+            raise
+
+    if isinstance(answer, Journal) and answer.reused:
+        click.echo(f"Continued a run that had done {answer.reused:,} rows.", err=True)
+    click.echo(summary, err=True)
+
+
+def _progress(table: Table) -> tqdm:
+    return tqdm(
+        total=table.count,
+        unit=" rows",
+        leave=False,
+        delay=1,
+        mininterval=0.2 if sys.stderr.isatty() else 10,
+        disable=table.live and sys.stdout.isatty(),  # There the answers show the progress.
+    )
