@@ -17,7 +17,7 @@ Example = dict[str, Any]
 SplitFiles = dict[str, list[str]]
 
 
-class FileBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
+class FileBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
     """Builds from the folder `source` (by default `NATCAT_DATA`), or else from a download."""
 
     VERSION = tfds.core.Version("1.0.0")

@@ -59,7 +59,9 @@ def read_lines(path: epath.Path) -> Iterator[Line]:
                 continue
             # Nothing else shows that a line's last field is whole.
             if not line.text.endswith("\n"):
-                raise line.error("The file looks cut off. If it is whole, end it with a newline.")
+                raise line.error(
+                    "No LF or CRLF ends it, so the file looks cut off. If it is whole, add one."
+                )
             yield line._replace(text=line.text.rstrip("\r\n"))
 
 

@@ -65,7 +65,7 @@ class ZhangTask(Task):
         classes = {str(index + 1): index for index in range(len(self.label_names))}
         rows = csv.reader((line.text for line in decode_lines(file, path)), strict=True)
         try:
-            for label, *columns in filter(None, rows):
+            for label, *columns in (row for row in rows if "".join(row).strip()):
                 line = Line(path, rows.line_num, "")
                 if len(columns) != self.text_columns:
                     raise line.error(
