@@ -1,36 +1,105 @@
 """Putting a saved model in place without ever losing anything."""
 
 import contextlib
+import ctypes
+import glob
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import filelock
+
 from natcat_tf.storage.manifest import MANIFEST, read_manifest
+
+_AT_FDCWD = -100
+_EXCHANGE = 2  # Linux's RENAME_EXCHANGE, and macOS's RENAME_SWAP.
 
 
 def check_replaceable(path: Path) -> None:
     """Only nothing, an empty folder, or a saved model with no other files may be replaced."""
-    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+    if not path.exists():
         return
-    ours = {MANIFEST, *read_manifest(path).checksums} if (path / MANIFEST).is_file() else set()
-    present = {file.relative_to(path).as_posix() for file in path.rglob("*") if not file.is_dir()}
-    if not ours or present - ours:
+    expected = f"Expected a new path, an empty folder or an earlier save. Received: {path}"
+    if not path.is_dir():
+        raise FileExistsError(f"{expected}, which is a file.")
+    ours = set()
+    if (path / MANIFEST).is_file():
+        ours = {MANIFEST, "backbone", *read_manifest(path).checksums}
+    for entry in path.rglob("*"):
+        if (name := entry.relative_to(path).as_posix()) not in ours:
+            raise FileExistsError(f"{expected}, which holds {name}.")
+    if path.is_mount() or path.samefile(os.curdir):
         raise FileExistsError(
-            f"Expected a new path, an empty folder or an earlier save. Received: {path}, "
-            f"which holds {min(present - ours, default='something else')}."
+            "A save replaces its whole folder, so expected neither the working directory nor a "
+            f"mount point; name a new folder inside it. Received: {path}"
         )
 
 
 @contextlib.contextmanager
 def replace_folder(path: Path) -> Iterator[Path]:
-    path = path.resolve()
+    """Gives an empty folder, which takes the place of `path` in one step if the block ends well."""
+    path = path.expanduser().resolve()
+    recover(path)
     check_replaceable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as scratch:
-        new = Path(scratch) / "new"
-        new.mkdir()
-        yield new
-        if path.exists():
-            shutil.move(path, Path(scratch) / "old")
-        new.rename(path)
+    scratch = Path(tempfile.mkdtemp(dir=path.parent, prefix=_scratch_prefix(path)))
+    new = scratch / "new"
+    with filelock.FileLock(scratch / "lock"):
+        try:
+            new.mkdir()
+            yield new
+            _flush(new)
+            check_replaceable(path)  # Writing may have taken long.
+            if path.exists():
+                shutil.copymode(path, new)  # A private folder stays private.
+                if _exchange(new, path):
+                    return
+                path.rename(scratch / "old")
+            new.rename(path)
+        finally:
+            _clear(scratch, path)
+
+
+def recover(path: Path) -> None:
+    """Clears up after saves to `path` that were killed.
+
+    A file system that cannot swap two folders (NFS, Windows) needs two renames. If a save died
+    between them, this puts the previous model back.
+    """
+    for scratch in path.parent.glob(glob.escape(_scratch_prefix(path)) + "*"):
+        if (scratch / "new").is_dir() or (scratch / "old").is_dir():
+            with (
+                contextlib.suppress(filelock.Timeout),  # That save is still running.
+                filelock.FileLock(scratch / "lock", timeout=0),
+            ):
+                _clear(scratch, path)
+
+
+def _scratch_prefix(path: Path) -> str:
+    return f".{path.name}.natcat-saving-"
+
+
+def _clear(scratch: Path, path: Path) -> None:
+    if (scratch / "old").is_dir() and not path.exists():
+        (scratch / "old").rename(path)
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _flush(folder: Path) -> None:
+    """Without this, a power cut could keep the rename and lose the files' content."""
+    for path in folder.rglob("*"):
+        if path.is_file():
+            with path.open("rb+") as file:
+                os.fsync(file.fileno())
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Swaps two folders atomically, and says whether the system could. `os` has no such call."""
+    libc = ctypes.CDLL(None) if os.name == "posix" else None
+    if rename := getattr(libc, "renameat2", None):
+        return rename(_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _EXCHANGE) == 0
+    if rename := getattr(libc, "renamex_np", None):
+        return rename(bytes(first), bytes(second), _EXCHANGE) == 0
+    return False

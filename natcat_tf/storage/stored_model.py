@@ -12,8 +12,8 @@ import numpy as np
 import safetensors.numpy
 
 from natcat_tf.storage import backbones
-from natcat_tf.storage.checksums import sha256, verify
-from natcat_tf.storage.manifest import Manifest, read_manifest, write_manifest
+from natcat_tf.storage.checksums import read_verified, sha256, verify
+from natcat_tf.storage.manifest import MANIFEST, Manifest, read_manifest, write_manifest
 from natcat_tf.storage.replacing import replace_folder
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 WEIGHTS = "weights.safetensors"  # What training changed.
 HEAD = "head.safetensors"  # A fixed-label classifier's map from features to logits.
 CATEGORIES = "categories.tsv"  # What `tag` chooses from.
+OWN_BACKBONE = tuple(f"backbone/{name}" for name in backbones.BACKBONE_FILES)
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class StoredModel:
     @classmethod
     def open(cls, folder: Path) -> "StoredModel":
         manifest = read_manifest(folder)
+        _check_nothing_is_unlisted(folder, manifest)
         verify(folder, manifest.checksums)
         return cls(folder.resolve(), manifest)
 
@@ -46,22 +48,57 @@ class StoredModel:
         }
         return digest(manifest.network, manifest.backbone, arrays)
 
+    def read(self, name: str) -> bytes:
+        """One of the listed files, as it was when the model was opened."""
+        return read_verified(self.folder, name, self.manifest.checksums[name])
+
     def arrays(self, name: str) -> dict[str, np.ndarray]:
-        return safetensors.numpy.load_file(self.folder / name)
+        try:
+            arrays = safetensors.numpy.load(self.read(name))
+        except safetensors.SafetensorError as error:
+            raise ValueError(f"{self.folder / name} is damaged: {error}") from error
+        for key, array in arrays.items():
+            if not np.isfinite(array).all():
+                raise ValueError(f"{self.folder / name} is damaged: {key!r} has NaN or infinity.")
+        return arrays
+
+    def backbone_folder(self) -> Path:
+        pinned = self.manifest.backbone
+        return backbones.fetch(pinned) if pinned else self.folder / "backbone"
 
     def network(self, *, dtype: str = "float32") -> "Network":
+        backbone = self.backbone_folder()
+        backbones.check(backbone)
         from natcat_tf.storage.networks import build_network  # Reading a manifest needs no Keras.
 
-        pinned = self.manifest.backbone
-        backbone = backbones.fetch(pinned) if pinned else self.folder / "backbone"
-        network = build_network(self.manifest.network, backbone, dtype=dtype)
-        network.apply_trained_weights(self.arrays(WEIGHTS))
+        weights = self.arrays(WEIGHTS)
+        try:
+            network = build_network(self.manifest.network, backbone, dtype=dtype)
+            network.apply_trained_weights(weights)
+        except Exception as error:  # The tokenizers library raises nothing narrower.
+            raise ValueError(
+                f"The model in {self.folder} is damaged: its files do not make the network that "
+                f"{MANIFEST} describes. Received: {error!r:.300}"
+            ) from error
         return network
 
     def save_copy(self, path: Path, manifest: Manifest, extra: Mapping[str, bytes]) -> None:
-        verify(self.folder, self.manifest.checksums)
-        files = {name: self.folder / name for name in self.manifest.checksums}
+        files = {name: self.read(name) for name in self.manifest.checksums if name not in extra}
         write_model(path, manifest, {**files, **extra})
+
+
+def _check_nothing_is_unlisted(folder: Path, manifest: Manifest) -> None:
+    needed = {WEIGHTS, HEAD} if manifest.fixed else {WEIGHTS}
+    if manifest.backbone:
+        unlisted = needed - manifest.checksums.keys()
+        unlisted |= set(backbones.BACKBONE_FILES) - manifest.backbone.checksums.keys()
+    else:
+        unlisted = {*needed, *OWN_BACKBONE} - manifest.checksums.keys()
+    if unlisted:
+        raise ValueError(
+            f"{folder / MANIFEST} is damaged. Expected a checksum for each file that the model "
+            f"needs. Received none for {', '.join(sorted(unlisted))}."
+        )
 
 
 def write_model(path: Path, manifest: Manifest, files: Mapping[str, Path | bytes]) -> None:

@@ -14,11 +14,17 @@ ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "zoo"
 
 def list_models() -> list[str]:
     """The names that `load` knows."""
-    return sorted({path.parts[-3] for path in ROOT.glob(f"*/*/{MANIFEST}")})
+    return sorted({path.parts[-3] for path in ROOT.glob(f"*/[0-9]*/{MANIFEST}")})
 
 
 def versions(name: str) -> list[int]:
-    return sorted(int(path.parent.name) for path in (ROOT / name).glob(f"*/{MANIFEST}"))
+    return sorted(int(path.parent.name) for path in (ROOT / name).glob(f"[0-9]*/{MANIFEST}"))
+
+
+def has(handle: str) -> bool:
+    """Whether `find` would succeed."""
+    name, _, version = handle.partition("/")
+    return name in list_models() and version in ("", *map(str, versions(name)))
 
 
 def find(handle: str) -> Path:

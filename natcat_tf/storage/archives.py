@@ -1,0 +1,92 @@
+"""A folder as one file, and back."""
+
+import gzip
+import lzma
+import os
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from tqdm.auto import tqdm
+
+from natcat_tf.storage.limits import check_size
+
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,  # A zip with a password, or with a method that Python lacks.
+)
+
+
+def unpack(archive: Path, folder: Path, *, source: object) -> None:
+    """Extracts a tar or zip. Nothing lands outside `folder`. Errors name the `source`."""
+    try:
+        if tarfile.is_tarfile(archive):
+            _unpack_tar(archive, folder, source)
+        else:
+            with zipfile.ZipFile(archive) as zipped:
+                members = zipped.infolist()
+                check_size(source, sum(member.file_size for member in members), len(members))
+                zipped.extractall(folder)  # It drops ".." and roots from names, and makes no links.
+    except _DAMAGE as error:
+        raise ValueError(
+            f"Expected a whole tar or zip archive of a model. Received {source}: {error}"
+        ) from error
+
+
+def _unpack_tar(archive: Path, folder: Path, source: object) -> None:
+    size = 0
+    with tarfile.open(archive) as tar:
+        for count, member in enumerate(tar, start=1):
+            size += abs(member.size)
+            check_size(source, size, count)
+            if not (member.isfile() or member.isdir()):
+                raise tarfile.TarError(f"{member.name!r} is a link or a device")
+            tar.extract(member, folder, filter="data")
+
+
+def check_destination(archive: Path) -> None:
+    if not archive.name.endswith((".tar.gz", ".tgz")):
+        raise ValueError(f"Expected an archive's name to end in .tar.gz. Received: {archive}")
+    if os.path.lexists(archive):
+        raise FileExistsError(f"Expected a new file to pack into. Received: {archive}")
+
+
+def pack(files: Mapping[str, Path], archive: Path) -> None:
+    """Writes a new .tar.gz, whole or not at all. The same files always give the same bytes."""
+    check_destination(archive)
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=archive.parent, prefix=f".{archive.name}.") as scratch:
+        partial = Path(scratch) / "partial"
+        total = sum(path.stat().st_size for path in files.values())
+        with (
+            # Weights hardly compress, so the fastest level loses little.
+            gzip.GzipFile(partial, "wb", compresslevel=1, mtime=0) as packed,
+            tqdm.wrapattr(packed, "write", total, desc="packing", delay=1, disable=None) as counted,
+            tarfile.open(fileobj=counted, mode="w") as tar,
+        ):
+            # tensorflow_hub makes no folder that the archive does not list.
+            folders = {parent.as_posix() for name in files for parent in Path(name).parents[:-1]}
+            for name in sorted(folders):
+                member = tarfile.TarInfo(name)
+                member.type, member.mode = tarfile.DIRTYPE, 0o755
+                tar.addfile(member)
+            for name, path in sorted(files.items()):
+                member = tarfile.TarInfo(name)  # Unlike `tar.add`, it records no user's name.
+                member.size = path.stat().st_size
+                with path.open("rb") as file:
+                    tar.addfile(member, file)
+        check_destination(archive)
+        partial.rename(archive)
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path for path in paths}

@@ -1,0 +1,106 @@
+"""A Hugging Face two-class BERT or RoBERTa, as the NatCat authors published, as a pair scorer."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import safetensors
+import tokenizers
+
+from natcat_tf.storage import backbones
+from natcat_tf.storage.backbones import ARRAYS, CONFIG, TOKENIZER
+from natcat_tf.storage.manifest import BinaryScorerConfig, Manifest
+from natcat_tf.storage.stored_model import WEIGHTS, encode_arrays, write_model
+
+PICKLE = "pytorch_model.bin"
+OPTIONS = "tokenizer_config.json"
+SOURCE_FILES = (CONFIG, ARRAYS, TOKENIZER, OPTIONS, "vocab.txt", "vocab.json", "merges.txt")
+CONVERT = (
+    'python -c "import torch, safetensors.torch as s; '
+    f"s.save_file(torch.load('{PICKLE}', 'cpu', weights_only=True), '{ARRAYS}')\""
+)
+# The dense layer under the tanh, and the one that gives the two logits.
+_HEAD_LAYERS = {
+    "bert": ("bert.pooler.dense", "classifier"),
+    "roberta": ("classifier.dense", "classifier.out_proj"),
+}
+
+
+class _TokenizerOptions(msgspec.Struct):
+    do_lower_case: bool = True
+    strip_accents: bool | None = None
+    tokenize_chinese_chars: bool = True
+    add_prefix_space: bool = False
+
+
+def is_checkpoint(folder: Path) -> bool:
+    return (folder / CONFIG).is_file() and any((folder / n).is_file() for n in (ARRAYS, PICKLE))
+
+
+def import_checkpoint(checkpoint: Path, path: Path) -> None:
+    """Saves at `path` a model whose logit is the checkpoint's logit 1 minus its logit 0."""
+    family = backbones.read_architecture(checkpoint).model_type
+    if not (checkpoint / ARRAYS).is_file():
+        raise ValueError(
+            f"Expected {ARRAYS} in {checkpoint}, because a pickle can run code. Received only "
+            f"{PICKLE}. Convert it in that folder, with PyTorch 2.6 or newer: {CONVERT}"
+        )
+    manifest = Manifest(
+        name=checkpoint.resolve().name,
+        description=f"An imported Hugging Face {family} sequence classifier.",
+        network=BinaryScorerConfig(layout="pair"),
+        backbone=None,
+    )
+    files: dict[str, Path | bytes] = {
+        WEIGHTS: encode_arrays(_head(checkpoint / ARRAYS, family)),
+        f"backbone/{CONFIG}": checkpoint / CONFIG,
+        f"backbone/{ARRAYS}": checkpoint / ARRAYS,
+        f"backbone/{TOKENIZER}": _tokenizer(checkpoint, family).encode(),
+    }
+    write_model(path, manifest, files)
+
+
+def _head(path: Path, family: str) -> dict[str, np.ndarray]:
+    expected = "Expected a sequence classifier with two classes"
+    try:
+        with safetensors.safe_open(path, framework="np") as arrays:
+            pool_weight, pool_bias, weight, bias = (
+                arrays.get_tensor(f"{layer}.{part}").astype("float32")
+                for layer in _HEAD_LAYERS[family]
+                for part in ("weight", "bias")
+            )
+    except safetensors.SafetensorError as error:
+        raise ValueError(f"{expected}. Received {path}: {error}") from error
+    if bias.shape != (2,):
+        raise ValueError(f"{expected}. Received {bias.size} in {path}.")
+    return {
+        "head.pool_kernel": pool_weight.T,
+        "head.pool_bias": pool_bias,
+        "head.kernel": (weight[1] - weight[0])[:, None],
+        "head.bias": bias[1] - bias[0],
+    }
+
+
+def _tokenizer(folder: Path, family: str) -> str:
+    """The content of a `tokenizer.json`, which transformers did not write before version 4."""
+    names = ["vocab.txt"] if family == "bert" else ["vocab.json", "merges.txt"]
+    try:
+        if (folder / TOKENIZER).is_file():
+            return tokenizers.Tokenizer.from_file(str(folder / TOKENIZER)).to_str()
+        settings = (folder / OPTIONS).read_bytes() if (folder / OPTIONS).is_file() else b"{}"
+        options = msgspec.json.decode(settings, type=_TokenizerOptions)
+        paths = [str(folder / name) for name in names]
+        if family == "roberta":
+            return tokenizers.ByteLevelBPETokenizer(
+                *paths, add_prefix_space=options.add_prefix_space
+            ).to_str()
+        return tokenizers.BertWordPieceTokenizer(
+            *paths,
+            lowercase=options.do_lower_case,
+            strip_accents=options.strip_accents,
+            handle_chinese_chars=options.tokenize_chinese_chars,
+        ).to_str()
+    except Exception as error:  # The tokenizers library raises nothing narrower.
+        raise ValueError(
+            f"Expected {TOKENIZER}, or {' and '.join(names)}, in {folder}. Received: {error}"
+        ) from error

@@ -1,0 +1,75 @@
+"""Models that are unpacked or converted once, and then kept in the cache."""
+
+import contextlib
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from natcat_tf.cache import cache_dir
+from natcat_tf.storage import archives, importing
+from natcat_tf.storage.checksums import sha256
+from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.storage.stored_model import StoredModel, digest
+from natcat_tf.zoo import downloading
+
+
+def from_archive(archive: Path) -> StoredModel:
+    return _once(sha256(archive), lambda scratch: _unpack(archive, scratch, source=archive))
+
+
+def from_url(url: str, *, refresh: bool) -> StoredModel:
+    def make(scratch: Path) -> Path:
+        downloading.download(url, scratch / "archive")
+        return _unpack(scratch / "archive", scratch, source=downloading.without_secrets(url))
+
+    return _once(digest(url), make, refresh=refresh)
+
+
+def from_checkpoint(checkpoint: Path) -> StoredModel:
+    def make(scratch: Path) -> Path:
+        importing.import_checkpoint(checkpoint, scratch / "imported")
+        return scratch / "imported"
+
+    paths = [checkpoint / name for name in importing.SOURCE_FILES]
+    contents = {path.name: sha256(path) for path in paths if path.is_file()}
+    return _once(digest(checkpoint.resolve().name, contents), make)
+
+
+def _once(key: str, make: Callable[[Path], Path], *, refresh: bool = False) -> StoredModel:
+    """The model kept under `key`. If it is absent or damaged, one process makes it; others wait."""
+    folder = cache_dir("models") / key
+    if not refresh and (stored := _intact(folder)):
+        return stored  # With no lock, so that a read-only cache serves.
+    with FileLock(folder.with_suffix(".lock")):
+        if not refresh and (stored := _intact(folder)):
+            return stored
+        scratch = folder.with_suffix(".partial")
+        shutil.rmtree(scratch, ignore_errors=True)  # What a killed process left.
+        scratch.mkdir()
+        try:
+            made = StoredModel.open(make(scratch))
+            shutil.rmtree(folder, ignore_errors=True)
+            made.folder.rename(folder)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+    return StoredModel(folder.resolve(), made.manifest)
+
+
+def _intact(folder: Path) -> StoredModel | None:
+    with contextlib.suppress(ValueError, FileNotFoundError):
+        return StoredModel.open(folder)
+    return None
+
+
+def _unpack(archive: Path, scratch: Path, *, source: object) -> Path:
+    """The model's folder, which people pack either by itself or inside others."""
+    archives.unpack(archive, scratch / "unpacked", source=source)
+    manifests = list(scratch.glob(f"unpacked/**/{MANIFEST}"))
+    if len(manifests) != 1:
+        raise ValueError(
+            f"Expected an archive of one saved model, with its {MANIFEST}. "
+            f"Received {len(manifests)} in {source}."
+        )
+    return manifests[0].parent
