@@ -12,7 +12,6 @@ from typing import IO
 import filelock
 from xopen import xopen
 
-from natcat_tf.extras import require
 from natcat_tf.tables import formats, xlsx
 from natcat_tf.tables.table import Table
 
@@ -78,8 +77,6 @@ class Destination:
             )
         if self.format == "xlsx":
             xlsx.check_fits(table, len(added))
-        if self.format == "parquet":
-            require("pyarrow", "tables")
 
     @contextlib.contextmanager
     def open(self) -> Iterator[IO[bytes]]:

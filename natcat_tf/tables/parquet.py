@@ -4,14 +4,14 @@ import datetime
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from natcat_tf.extras import require
 from natcat_tf.tables import columns
 from natcat_tf.tables.source import Source
 from natcat_tf.tables.table import Chunk, Row, Table, as_text
 
 
 def read_parquet(source: Source) -> Table:
-    parquet = require("pyarrow.parquet", "tables")
+    from pyarrow import parquet  # Slow to import, and other formats do without it.
+
     with source.open():  # Only to have a damaged file reported as one.
         try:
             file = parquet.ParquetFile(source.file.raw, buffer_size=1 << 20, pre_buffer=False)
@@ -33,7 +33,9 @@ def write_parquet(
     added: dict[str, type],
     chunks: Iterable[Chunk],
 ) -> None:
-    arrow, parquet = require("pyarrow", "tables"), require("pyarrow.parquet", "tables")
+    import pyarrow as arrow
+    from pyarrow import parquet
+
     arrow_types = {
         bool: arrow.bool_(),
         int: arrow.int64(),

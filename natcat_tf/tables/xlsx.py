@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from natcat_tf.extras import require
 from natcat_tf.tables import columns
 from natcat_tf.tables.source import Source
 from natcat_tf.tables.table import Row, Table, as_text
@@ -20,7 +19,8 @@ NEEDS_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
 
 
 def read_xlsx(source: Source, wanted: columns.Wanted, header: bool, sheet: str | None) -> Table:
-    openpyxl = require("openpyxl", "tables")
+    import openpyxl  # Slow to import, and other formats do without it.
+
     # It warns about styles and extensions that it would lose on saving; we only read values.
     warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
     with source.open():  # Only to have a damaged workbook reported as one.
@@ -54,7 +54,8 @@ def read_xlsx(source: Source, wanted: columns.Wanted, header: bool, sheet: str |
 
 
 def write_xlsx(file: IO[bytes], names: list[str], rows: Iterable[list[Any]]) -> None:
-    openpyxl = require("openpyxl", "tables")
+    import openpyxl
+
     book = openpyxl.Workbook(write_only=True)
     page = book.create_sheet()
 
@@ -74,7 +75,6 @@ def write_xlsx(file: IO[bytes], names: list[str], rows: Iterable[list[Any]]) -> 
 
 
 def check_fits(table: Table, added: int) -> None:
-    require("openpyxl", "tables")
     for what, limit, size in [
         ("rows", MAX_ROWS, table.count or 0),
         ("columns", MAX_COLUMNS, len(table.columns) + added),
