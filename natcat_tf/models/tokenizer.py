@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 
 import tokenizers
+from tokenizers import pre_tokenizers
+
+# BPE cuts a longer unbroken word into pieces, so that a graph can merge it in bounded time.
+MAX_PIECE_BYTES = 256
 
 
 class Tokenizer:
@@ -19,6 +23,11 @@ class Tokenizer:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A typed "<s>" or "[SEP]" stays text.
         self.is_byte_level = isinstance(self._tokenizer.model, tokenizers.models.BPE)
+        if self.is_byte_level:
+            cut = pre_tokenizers.Split(tokenizers.Regex(f".{{{MAX_PIECE_BYTES}}}"), "isolated")
+            self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+                [self._tokenizer.pre_tokenizer, cut]
+            )
         marks = ("<s>", "</s>") if self.is_byte_level else ("[CLS]", "[SEP]")
         self.start_id, self.end_id = map(self._tokenizer.token_to_id, marks)
         self.unknown_id = None if self.is_byte_level else self._tokenizer.token_to_id("[UNK]")
