@@ -1,0 +1,53 @@
+"""The export of a classifier whose labels are settled."""
+
+from pathlib import Path
+
+import tensorflow as tf
+
+from natcat_tf.models import windows
+from natcat_tf.models.decision import Head, decide
+from natcat_tf.models.dual_encoder import DualEncoder
+from natcat_tf.models.graph_tokenizer import graph_tokenizer
+from natcat_tf.models.network import Network
+from natcat_tf.models.padding import PAD
+from natcat_tf.storage.export.rows import Outputs, best_label, read_texts
+from natcat_tf.storage.export.versions import write_version
+from natcat_tf.storage.manifest import FixedLabels
+
+
+def export_fixed(
+    path: Path, network: Network, settings: FixedLabels, label_ids: list[list[int]], head: Head
+) -> Path:
+    """`label_ids` and the columns of `head` follow the sorted names; the outputs do not."""
+    tokenizer = graph_tokenizer(network.tokenizer)
+    names, sorted_names = list(settings.labels), sorted(settings.labels)
+    place = {name: column for column, name in enumerate(sorted_names)}
+    columns = [place[name] for name in names]
+    # As constants, the weights of many labels would swell the graph.
+    head = Head(*(tf.Variable(array, dtype=tf.float32) for array in (head.weights, head.bias)))
+
+    def classify(text: tf.Tensor) -> Outputs:
+        ids, truncated = read_texts(tokenizer, text)
+        if isinstance(network, DualEncoder):
+            features = windows.text_vectors(network, ids)
+        else:
+            padded = tf.ragged.constant(label_ids, tf.int32).to_tensor(PAD)
+            features = windows.scorer_logits(network, ids, padded[None])
+        decision = decide(
+            head(features, ids.row_lengths() == 0),
+            temperature=settings.temperature,
+            multi_label=settings.multi_label,
+            threshold=settings.threshold,
+        )
+        outputs = best_label(decision, tf.gather(sorted_names, decision.best))
+        outputs["scores"] = tf.gather(decision.scores, columns, axis=1)
+        if settings.multi_label:
+            outputs["passes"] = tf.gather(decision.passes, columns, axis=1)
+        return outputs | {"truncated": truncated}
+
+    def list_labels(text: tf.Tensor) -> Outputs:
+        # The server's row format and its batching both need a row out for each row in.
+        return {"labels": tf.tile([names], (tf.size(text), 1))}
+
+    signatures = {"serving_default": classify, "labels": list_labels}
+    return write_version(path, signatures, modules=[tokenizer], example_inputs={})
