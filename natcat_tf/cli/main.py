@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from natcat_tf import __version__
+from natcat_tf.cli.quiet import quieten_tensorflow
 
 COMMANDS = ("classify", "tag", "adapt", "train", "evaluate", "export", "zoo", "data")
 USER_ERRORS = (ValueError, TypeError, OSError, ModuleNotFoundError)
@@ -32,11 +33,14 @@ class Commands(click.Group):
         except USER_ERRORS as error:
             if os.environ.get("NATCAT_DEBUG"):
                 raise
-            raise click.ClickException(" ".join(str(error).splitlines())) from error
+            message = " ".join(str(error).splitlines())
+            if isinstance(error, ModuleNotFoundError) and error.name:  # From a plain `import`.
+                message += '. Install every optional part with: pip install "natcat-tf[all]"'
+            raise click.ClickException(message) from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def main() -> None:
     """Sort text into any labels you name, with no training data."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    quieten_tensorflow()
