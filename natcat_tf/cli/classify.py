@@ -72,6 +72,7 @@ def _annotator(classifier: "FixedClassifier", top_k: int, all_scores: bool) -> t
         ]
 
     def answer(texts: list[str | None]) -> list[list[Any]]:
+        classifier.engine.forget()
         return [cells(prediction) for prediction in classifier.classify(texts)]
 
     return table_job.Annotator(classifier.fingerprint, columns, answer, classifier.labels)

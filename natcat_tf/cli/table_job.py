@@ -16,6 +16,7 @@ from natcat_tf.cli.summary import Summary
 from natcat_tf.tables import columns, formats, reading, writing
 from natcat_tf.tables.destination import Destination
 from natcat_tf.tables.journal import Answer, Journal
+from natcat_tf.tables.repeats import skip_repeats
 from natcat_tf.tables.table import Chunk, Table
 
 job_options = options.together(
@@ -44,6 +45,8 @@ job_options = options.together(
 class Annotator(NamedTuple):
     key: Any  # Stands for the weights, labels and options.
     columns: dict[str, type]  # Without the prefix; label, score and truncated are among them.
+    # Must use nothing from earlier calls: the last digit of a score varies with its batch, and a
+    # resumed run has to write the same file as an unbroken one.
     answer: Answer
     labels: Sequence[str] = ()
 
@@ -106,15 +109,16 @@ def run(
         summary, answer = Summary(annotator.labels), annotator.answer
         if target.work_folder:
             answer = Journal(target.work_folder, [__version__, annotator.key, list(added)], answer)
+        answer_rows = skip_repeats(answer, len(added))
 
         def chunks() -> Iterator[Chunk]:
             with _progress(table) as progress:
                 for rows in table.chunks():
                     target.check_holds(table, list(added))  # A pipe's columns can still grow.
-                    results = answer([row.text(index) for row in rows])
+                    results = answer_rows([row.text(index) for row in rows])
                     for cells in results:
                         summary.add(dict(zip(annotator.columns, cells, strict=True)))
-                    if target.path is None:
+                    if target.path is None and sys.stdout.isatty():
                         progress.clear()
                     yield rows, results
                     progress.update(len(rows))
@@ -129,7 +133,7 @@ def run(
             raise
 
     if isinstance(answer, Journal) and answer.reused:
-        click.echo(f"Continued a run that had done {answer.reused:,} rows.", err=True)
+        click.echo(f"Continued a run that had done {answer.reused:,} texts.", err=True)
     click.echo(summary, err=True)
 
 

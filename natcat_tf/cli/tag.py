@@ -38,6 +38,8 @@ def _annotator(handle: str, top_k: int) -> table_job.Annotator:
     searcher = model.tagger.retriever if isinstance(model.tagger, Reranker) else model.tagger
 
     def answer(texts: list[str | None]) -> list[list[Any]]:
+        model.engine.forget()
+        searcher.engine.forget()
         ranked = [table_job.ranked_cells(tags, top_k) for tags in model.tag(texts, top_k=top_k)]
         # The engine remembers these texts' vectors, so asking again only tokenizes.
         cut = searcher.engine.features([text or "" for text in texts], []).truncated.tolist()

@@ -21,17 +21,24 @@ class Fixed:
         self.weights = os.environ.get("FAKE_WEIGHTS", "")
         self.fingerprint = repr((labels, multi_label, threshold, self.weights))
         self.settings = types.SimpleNamespace(multi_label=multi_label)
-        self.calls = 0
+        self.engine = types.SimpleNamespace(forget=self.forget)
+        self.calls, self.memory = 0, ""
+
+    def forget(self):
+        self.memory = ""
 
     def classify(self, texts):
         self.calls += 1
         if str(self.calls) == os.environ.get("FAKE_STOP"):
             signal.raise_signal(signal.Signals[os.environ.get("FAKE_SIGNAL", "SIGKILL")])
-        return [self.predict(text) for text in texts]
+        predictions = [self.predict(text) for text in texts]
+        self.memory += "."  # As with a real model, what it remembers changes its scores.
+        return predictions
 
     def predict(self, text):
+        salt = self.weights + self.memory
         scores = {
-            name: zlib.crc32((self.weights + words + " ".join(text.split())).encode()) / 2**32
+            name: zlib.crc32((salt + words + " ".join(text.split())).encode()) / 2**32
             for name, words in (self.words if text else {}).items()
         }
         scores = dict(sorted(scores.items(), key=lambda item: -item[1]))

@@ -7,6 +7,7 @@ import runpy
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from subprocess import PIPE
 
@@ -43,8 +44,8 @@ def rows(text, delimiter=","):
     return list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
 
 
-def write_rows(count):
-    lines = (f"{n:07},Ticket number {n} is about this and that\n" for n in range(count))
+def write_rows(count, distinct=10**9):
+    lines = (f"{n:07},Ticket {n % distinct} is late\n" for n in range(count))
     Path("big.csv").write_text("id,text\n" + "".join(lines))
 
 
@@ -108,12 +109,12 @@ def test_overwriting_keeps_a_private_file_private(fake_model):
 
 @pytest.mark.parametrize(("stop", "name"), [("SIGKILL", "out.csv"), ("SIGINT", "out.parquet")])
 def test_a_stopped_run_continues_to_the_same_file(fake_model, stop, name):
-    write_rows(2000)
+    write_rows(2000, distinct=1500)
     assert spawn("big.csv", "-o", name, FAKE_STOP="3", FAKE_SIGNAL=stop).returncode != 0
     assert not Path(name).exists()
     resumed = classify("big.csv", "-o", name, *LABELS)
     unbroken = classify("big.csv", "-o", f"whole-{name}", *LABELS)
-    assert "had done 1,024 rows" in resumed.stderr
+    assert "had done 1,024 texts" in resumed.stderr
     assert resumed.stderr.splitlines()[-3:] == unbroken.stderr.splitlines()[-3:]
     assert Path(name).read_bytes() == Path(f"whole-{name}").read_bytes()
     assert not list(Path().glob("*partial"))
@@ -127,18 +128,52 @@ def test_a_stopped_run_is_not_mixed_into_one_with_other_weights(fake_model):
     assert Path("out.csv").read_text() == classify("big.csv", *LABELS).stdout
 
 
-def test_memory_does_not_grow_with_the_rows():
-    def peak(count):
-        write_rows(count)
-        # Started by a small process, since a child's peak includes its parent's size at the fork.
-        script = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-        )
-        command = [sys.executable, "-c", script, *COMMAND, "big.csv", "-o", f"{count}.csv"]
-        return int(subprocess.run(command, capture_output=True, check=True).stdout)
+def test_a_repeated_text_is_scored_once(fake_model, monkeypatch):
+    write_rows(2000, distinct=3)
+    monkeypatch.setenv("FAKE_STOP", "2")
+    monkeypatch.setenv("FAKE_SIGNAL", "SIGINT")
+    answered = rows(classify("big.csv", *LABELS).stdout)
+    assert len(answered) == 2000
+    assert len({(row["text"], row["predicted_score"]) for row in answered}) == 3
 
-    assert peak(100_000) < 1.1 * peak(10_000)
+
+def peak_memory(command, count, **how):
+    write_rows(count, **how)
+    # Started by a small process, since a child's peak includes its parent's size at the fork.
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", script, *command, "big.csv", "-o", f"{count}.csv"]
+    return int(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def test_memory_does_not_grow_with_the_rows():
+    assert peak_memory(COMMAND, 100_000) < 1.1 * peak_memory(COMMAND, 20_000)
+
+
+@pytest.mark.slow
+def test_a_million_rows_take_no_more_memory_and_survive_a_kill(tiny_model_dir):
+    natcat = Path(sys.executable).with_name("natcat")
+    command = [natcat, "classify", *LABELS, "-m", tiny_model_dir]
+    # More distinct texts than are remembered, so that the model works all the way through.
+    large = peak_memory(command, 1_000_000, distinct=12_000)
+    small = peak_memory(command, 100_000, distinct=12_000)
+    print(f"Peak memory: {small:,} and {large:,}")
+    assert large < 1.2 * small
+
+    command += ["big.csv", "-o", "out.csv"]
+    with subprocess.Popen(command) as process:
+        unfinished = Path("out.csv.natcat-partial/output.part")
+        half = Path("100000.csv").stat().st_size / 2
+        while process.poll() is None and not (
+            unfinished.exists() and unfinished.stat().st_size > half
+        ):
+            time.sleep(0.01)
+        process.kill()
+    assert not Path("out.csv").exists()
+    assert b"Continued" in subprocess.run(command, capture_output=True).stderr
+    assert Path("out.csv").read_bytes() == Path("100000.csv").read_bytes()
 
 
 @pytest.mark.parametrize("line", ["Oil rises\n", '{"text": "Oil rises"}\n'])
