@@ -63,8 +63,12 @@ def find_header(rows: Sequence[Sequence[Any]], wanted: Wanted) -> int:
         return named, widths[index] >= usual
 
     filled = [(0, 0)] + [(sum(cell not in (None, "") for cell in row), width(row)) for row in rows]
-    fuller_than_above = [i for i in range(len(rows)) if filled[i + 1] > filled[i]]
-    return max(fuller_than_above, key=merit, default=0)
+    candidates = [i for i in range(len(rows)) if filled[i + 1] > filled[i]]
+    if not any(wanted.values()):
+        # Under a row that is as full and has data, "question" or "comment" is a value, not a name.
+        headings = [filled[i + 1] if widths[i + 1] else (0, 0) for i in range(len(rows) - 1)]
+        candidates = [i for i in candidates if filled[i + 1] > max(headings[:i], default=(0, 0))]
+    return max(candidates, key=merit, default=0)
 
 
 def width(cells: Sequence[Any]) -> int:
