@@ -59,6 +59,7 @@ EXTRAS = FEATURES | {
     "all": sorted({requirement for extra in FEATURES.values() for requirement in extra}),
     "gpu": ["tensorflow[and-cuda]>=2.21,<2.22; platform_system == 'Linux'"],
     "dev": [
+        "dill",  # TFDS's test cases import it.
         "hypothesis",
         "mypy",
         "pandas",
@@ -75,7 +76,9 @@ EXTRAS = FEATURES | {
 SHIPPED = "natcat_tf.zoo.shipped"  # Where the zoo/ folder is installed.
 
 if __name__ == "__main__":
-    packages = find_namespace_packages(include=["natcat_tf*", "tfds_builders*"])
+    packages = find_namespace_packages(
+        include=["natcat_tf*", "tfds_builders*"], exclude=["*.__pycache__"]
+    )
     setup(
         name="natcat-tf",
         version=re.findall('__version__ = "(.+)"', Path("natcat_tf/__init__.py").read_text())[0],
