@@ -121,8 +121,8 @@ class NatCatDumps(FileBuilder):
         return super()._locate(name, manager)
 
     def _check_fits(self, size: int) -> None:
-        # Little of a Reddit dump is kept. The others grow several times when they are unpacked.
-        growth = 1 if self.builder_config.source == "reddit" else 4
+        # Little of a Reddit dump is kept. The others take some ten times their packed size.
+        growth = 1 if self.builder_config.source == "reddit" else 10
         limit = psutil.virtual_memory().total // growth
         if size > limit and not self._has_own_runner:
             raise ValueError(

@@ -13,6 +13,13 @@ from tfds_builders.sources import MalformedFileError
 _KARMA_TO_EXCEED = 3
 
 
+def _is_submission(record: object) -> bool:
+    match record:
+        case {"id": _, "title": str()}:
+            return isinstance(record.get("score"), int | None)
+    return False
+
+
 def read_posts(path: str) -> Iterator[dict]:
     with streams.open_dump(path) as stream:
         for number, raw_line in streams.numbered_lines(stream, path):
@@ -23,8 +30,8 @@ def read_posts(path: str) -> Iterator[dict]:
                 post = json.loads(line)
             except ValueError as error:
                 raise streams.damaged(path, error, number) from error
-            if not (isinstance(post, dict) and "id" in post and isinstance(post.get("title"), str)):
-                problem = f"expected a submission with an id and a title. Received: {line[:60]!r}"
+            if not _is_submission(post):
+                problem = f"expected a submission's id, title and score. Received: {line[:60]!r}"
                 raise MalformedFileError(path, problem, number)
             yield post
 
@@ -34,7 +41,7 @@ def read_documents(path: str) -> Iterator[Document]:
         # Adverts have no subreddit. OpenWebText, which the paper used, leaves out adult posts.
         if not post.get("subreddit") or post.get("over_18"):
             continue
-        if int(post.get("score") or 0) > _KARMA_TO_EXCEED:
+        if (post.get("score") or 0) > _KARMA_TO_EXCEED:
             # Half of an emoji is valid JSON, but not valid UTF-8.
             title = html.unescape(post["title"]).encode(errors="ignore").decode()
             if words := title.split():

@@ -45,6 +45,8 @@ def numbered_lines(stream: IO[bytes], name: str) -> Iterator[tuple[int, bytes]]:
             yield number, line
     except DAMAGE as error:
         raise damaged(name, error, number + 1) from error
+    if not number:
+        raise damaged(name, "it is empty", 1)
 
 
 def xml_records(stream: IO[bytes], name: str, tag: str) -> Iterator[Any]:

@@ -6,7 +6,7 @@ import types
 import pytest
 import tensorflow_datasets as tfds
 
-from tfds_builders.natcat_dumps import NatCatDumps
+from tfds_builders.natcat_dumps import NatCatDumps, category_names
 from tfds_builders.sources import EmptyDatasetError, MalformedFileError, MissingFileError
 
 POST = {"id": "a", "subreddit": "pics", "title": "A cat"}
@@ -22,6 +22,8 @@ class TestContract(tfds.testing.DatasetBuilderTestCase):
         dumps.pages([(1, "Inn", dumps.LONG + "[[Category:Rivers]]")])
         dumps.posts("math.stackexchange.com", [(1, 1, "Why?", "")])
         dumps.submissions("RS_2019-01.bz2", [POST])
+        # Loaded now, because TFDS's test case forbids the way spaCy opens its own files.
+        category_names.recogniser(category_names.SPACY_MODEL)
         monkeypatch.setenv("NATCAT_DATA", str(dumps.source))
         monkeypatch.setattr(type(self), "EXAMPLE_DIR", dumps.source)
 
@@ -47,6 +49,7 @@ def test_other_dumps_give_other_data_which_tfds_alone_loads(dumps):
         ('{"id": "a", "title": "A"}\n{"id', MalformedFileError, "RS_2019-01, line 2"),
         ('{"id": "a", "body": "A comment"}\n', MalformedFileError, "line 1: expected a submission"),
         ('{"id": "a", "title": "A"}\n', EmptyDatasetError, "RS_2019-01"),
+        ('{"id": "a", "title": "A", "score": NaN}\n', MalformedFileError, "line 1: .*score"),
         (None, MissingFileError, "Pushshift.*dumps/RS_"),
     ],
 )

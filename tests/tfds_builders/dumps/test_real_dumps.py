@@ -1,6 +1,14 @@
 import pytest
 
-from tfds_builders.natcat_dumps import reddit, sql, stackexchange, wiki_xml, wikitext
+import tfds_builders
+from tfds_builders.natcat_dumps import (
+    category_names,
+    reddit,
+    sql,
+    stackexchange,
+    wiki_xml,
+    wikitext,
+)
 from tfds_builders.sources import MalformedFileError
 
 
@@ -48,6 +56,19 @@ def test_every_title_of_the_sample_is_read(real_data):
     path = real_data / "dumps/stackexchange-titles.tar.gz"
     sites = [document.categories[0] for document in stackexchange.read_documents(str(path))]
     assert (len(sites), len(set(sites))) == (239_759, 171)
+
+
+@pytest.mark.slow
+def test_every_article_of_the_sample_is_read(real_data):
+    path = real_data / "dumps/enwiki-sample-pages-articles.xml.bz2"
+    assert sum(1 for _ in wiki_xml.read_pages(str(path))) == 28_046
+
+
+@pytest.mark.slow
+def test_the_wikipedia_sample_builds(real_data, private_tfds):
+    pytest.importorskip(category_names.SPACY_MODEL)
+    info = tfds_builders.prepare("natcat_dumps/wiki", real_data).info
+    assert info.splits["train"].num_examples == 21_744
 
 
 def test_reddit_samples_parse(samples):

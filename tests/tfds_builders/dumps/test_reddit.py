@@ -50,6 +50,7 @@ def test_file_is_read_whole_or_refused(tmp_path, suffix, compress):
     path = tmp_path / f"RS_2019-01.{suffix}"
     path.write_bytes(compress(LINE * 3))
     assert [document.text for document in reddit.read_documents(str(path))] == ["Hi"] * 3
-    path.write_bytes(path.read_bytes()[:-4])
-    with pytest.raises(MalformedFileError, match=rf"{path.name}, line \d"):
-        list(reddit.read_documents(str(path)))
+    for cut in (path.read_bytes()[:-4], b""):
+        path.write_bytes(cut)
+        with pytest.raises(MalformedFileError, match=rf"{path.name}, line \d"):
+            list(reddit.read_documents(str(path)))
