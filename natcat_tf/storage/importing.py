@@ -27,7 +27,7 @@ _HEAD_LAYERS = {
 
 
 class _TokenizerOptions(msgspec.Struct):
-    do_lower_case: bool = True
+    do_lower_case: bool | None = None
     strip_accents: bool | None = None
     tokenize_chinese_chars: bool = True
     add_prefix_space: bool = False
@@ -91,12 +91,15 @@ def _tokenizer(folder: Path, family: str) -> str:
         options = msgspec.json.decode(settings, type=_TokenizerOptions)
         paths = [str(folder / name) for name in names]
         if family == "roberta":
+            # The authors trained RoBERTa with do_lower_case, which transformers 3 obeyed.
             return tokenizers.ByteLevelBPETokenizer(
-                *paths, add_prefix_space=options.add_prefix_space
+                *paths,
+                add_prefix_space=options.add_prefix_space,
+                lowercase=bool(options.do_lower_case),
             ).to_str()
         return tokenizers.BertWordPieceTokenizer(
             *paths,
-            lowercase=options.do_lower_case,
+            lowercase=options.do_lower_case is not False,
             strip_accents=options.strip_accents,
             handle_chinese_chars=options.tokenize_chinese_chars,
         ).to_str()

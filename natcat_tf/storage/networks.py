@@ -24,7 +24,8 @@ def build_network(config: NetworkConfig, backbone: Path, *, dtype: str = "float3
             "Expected a Hugging Face BERT or RoBERTa backbone. "
             f"Received model_type {described.get('model_type')!r} in {backbone}."
         )
-    converted = keras_hub.models.Backbone.from_preset(str(backbone.resolve()))
+    # Without a dtype, the program's global Keras policy would round the embeddings.
+    converted = keras_hub.models.Backbone.from_preset(str(backbone.resolve()), dtype="float32")
     if described["model_type"] == "roberta":
         _restore_token_type(converted, backbone)
     encoder = Encoder(converted, dtype=dtype)

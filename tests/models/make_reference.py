@@ -15,6 +15,7 @@ import transformers
 
 BACKBONES = {
     "bert": ("google-bert/bert-base-uncased", "86b5e0934494bd15c9632b12f734a8a67f723594"),
+    "e5": ("intfloat/e5-base-v2", "f52bf8ec8c7124536f0efb74aca902b2995e5bcd"),
     "roberta": ("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"),
 }
 AWKWARD_TEXTS = [
@@ -64,20 +65,25 @@ def pair_logits(tokenizer, classifier, text):
     return rounded(logits[:, 1] - logits[:, 0])
 
 
-def record(family, repository, revision):
+def record_backbone(repository, revision):
     tokenizer = transformers.AutoTokenizer.from_pretrained(repository, revision=revision)
     encoder = transformers.AutoModel.from_pretrained(repository, revision=revision)
+    return {
+        "repository": repository,
+        "revision": revision,
+        "token_ids": {text: ids(tokenizer, text) for text in AWKWARD_TEXTS},
+        "encoded": encoded(tokenizer, encoder),
+    }
+
+
+def record_tiny(family):
     with tempfile.TemporaryDirectory() as scratch:
         folder = tiny_checkpoints.write_checkpoint(Path(scratch) / family, family)
-        tiny_tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-        tiny = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        classifier = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
         return {
-            "repository": repository,
-            "revision": revision,
-            "token_ids": {text: ids(tokenizer, text) for text in AWKWARD_TEXTS},
-            "encoded": encoded(tokenizer, encoder),
-            "tiny_encoded": encoded(tiny_tokenizer, tiny.base_model),
-            "tiny_logits": [pair_logits(tiny_tokenizer, tiny, text) for text in TEXTS],
+            "encoded": encoded(tokenizer, classifier.base_model),
+            "logits": [pair_logits(tokenizer, classifier, text) for text in TEXTS],
         }
 
 
@@ -87,6 +93,7 @@ if __name__ == "__main__":
             "made_with": f"transformers {transformers.__version__}, torch {torch.__version__}",
             "texts": TEXTS,
             "labels": LABELS,
-            **{family: record(family, *pinned) for family, pinned in BACKBONES.items()},
+            "real": {name: record_backbone(*pinned) for name, pinned in BACKBONES.items()},
+            "tiny": {family: record_tiny(family) for family in ("bert", "roberta")},
         }
     Path(__file__).with_name("reference.json").write_text(json.dumps(reference) + "\n")

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import huggingface_hub
+import keras
 import numpy as np
 import pytest
 import tiny_checkpoints
@@ -10,24 +12,25 @@ import tiny_checkpoints
 from natcat_tf import zoo
 from natcat_tf.models.padding import PAD
 from natcat_tf.models.tokenizer import Tokenizer
-from natcat_tf.storage import backbones, hub
+from natcat_tf.storage import backbones
 from natcat_tf.storage.manifest import BinaryScorerConfig
 from natcat_tf.storage.networks import build_network
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
 
-pytestmark = pytest.mark.parametrize("family", ["bert", "roberta"])
+each_real = pytest.mark.parametrize("name", REFERENCE["real"])
+each_tiny = pytest.mark.parametrize("family", REFERENCE["tiny"])
 
 
-def real_backbone(family, names):
-    try:
-        return hub.download(REFERENCE[family]["repository"], names, REFERENCE[family]["revision"])
-    except ConnectionError as error:
-        pytest.skip(str(error))
+def cached_file(name, file):
+    repository, revision = (REFERENCE["real"][name][key] for key in ("repository", "revision"))
+    path = huggingface_hub.try_to_load_from_cache(repository, file, revision=revision)
+    if not isinstance(path, str):
+        pytest.skip(f"{repository} has not been downloaded; loading a model built on it does that")
+    return Path(path)
 
 
-def assert_same_states(folder, records):
-    network = build_network(BinaryScorerConfig(), folder)
+def assert_same_states(network, records):
     tokenizer = network.tokenizer
     rows = [[tokenizer.start_id, *ids, tokenizer.end_id] for ids in tokenizer(REFERENCE["texts"])]
     assert rows == [record["ids"] for record in records]
@@ -39,27 +42,36 @@ def assert_same_states(folder, records):
         np.testing.assert_allclose(sample, record["states"], atol=1e-3, rtol=0)
 
 
-def test_real_tokenizers_give_the_same_ids_and_no_special_token(family):
-    folder = real_backbone(family, [backbones.TOKENIZER])
-    definition = (folder / backbones.TOKENIZER).read_text(encoding="utf-8")
-    tokenizer, expected = Tokenizer(definition), REFERENCE[family]["token_ids"]
+@each_real
+def test_real_tokenizers_give_the_same_ids_and_no_special_token(name):
+    definition = cached_file(name, backbones.TOKENIZER).read_text(encoding="utf-8")
+    tokenizer, expected = Tokenizer(definition), REFERENCE["real"][name]["token_ids"]
     found = tokenizer(list(expected))
     assert found == list(expected.values())
     special = {token["id"] for token in json.loads(definition)["added_tokens"]}
     assert special & {token for ids in found for token in ids} <= {tokenizer.unknown_id}
 
 
-def test_real_encoders_give_the_same_states(family):
-    folder = real_backbone(family, backbones.BACKBONE_FILES)
-    assert_same_states(folder, REFERENCE[family]["encoded"])
+@pytest.mark.slow
+@each_real
+def test_real_encoders_give_the_same_states(name):
+    network = build_network(BinaryScorerConfig(), cached_file(name, backbones.ARRAYS).parent)
+    assert_same_states(network, REFERENCE["real"][name]["encoded"])
 
 
-def test_tiny_encoders_give_the_same_states(family, tiny_backbone):
-    # Unlike roberta-base's, the tiny RoBERTa's token-type row is not zero, as after fine-tuning.
-    assert_same_states(tiny_backbone(family), REFERENCE[family]["tiny_encoded"])
+@each_tiny
+def test_tiny_encoders_give_the_same_states_under_any_global_policy(family, tiny_backbone):
+    keras.config.set_dtype_policy("mixed_bfloat16")
+    try:
+        network = build_network(BinaryScorerConfig(), tiny_backbone(family))
+        # Unlike roberta-base's, the tiny one's token-type row is not zero, as after fine-tuning.
+        assert_same_states(network, REFERENCE["tiny"][family]["encoded"])
+    finally:
+        keras.config.set_dtype_policy("float32")
 
 
+@each_tiny
 def test_a_sequence_classifier_imports_with_the_same_logits(family, tmp_path):
     checkpoint = tiny_checkpoints.write_checkpoint(tmp_path / "checkpoint", family)
     logits = zoo.load(checkpoint).score(REFERENCE["texts"], REFERENCE["labels"])
-    np.testing.assert_allclose(logits, REFERENCE[family]["tiny_logits"], atol=1e-3, rtol=0)
+    np.testing.assert_allclose(logits, REFERENCE["tiny"][family]["logits"], atol=1e-3, rtol=0)
