@@ -11,6 +11,7 @@ from pathlib import Path
 
 import filelock
 
+from natcat_tf.storage.checksums import sha256
 from natcat_tf.storage.manifest import MANIFEST, read_manifest
 
 _AT_FDCWD = -100
@@ -18,18 +19,24 @@ _EXCHANGE = 2  # Linux's RENAME_EXCHANGE, and macOS's RENAME_SWAP.
 
 
 def check_replaceable(path: Path) -> None:
-    """Only nothing, an empty folder, or a saved model with no other files may be replaced."""
+    """Only nothing, an empty folder, or a saved model as it was written may be replaced."""
     if not path.exists():
         return
     expected = f"Expected a new path, an empty folder or an earlier save. Received: {path}"
     if not path.is_dir():
         raise FileExistsError(f"{expected}, which is a file.")
-    ours = set()
-    if (path / MANIFEST).is_file():
-        ours = {MANIFEST, "backbone", *read_manifest(path).checksums}
+    try:
+        checksums = read_manifest(path).checksums if (path / MANIFEST).is_file() else {}
+    except ValueError as error:
+        raise FileExistsError(f"{expected}, where {error}") from error
+    files = {MANIFEST, *checksums}
+    folders = {Path(name).parent.as_posix() for name in files}
     for entry in path.rglob("*"):
-        if (name := entry.relative_to(path).as_posix()) not in ours:
+        name = entry.relative_to(path).as_posix()
+        if entry.is_symlink() or name not in (files if entry.is_file() else folders):
             raise FileExistsError(f"{expected}, which holds {name}.")
+        if name in checksums and sha256(entry) != checksums[name]:
+            raise FileExistsError(f"{expected}, whose {name} has been changed since.")
     if path.is_mount() or path.samefile(os.curdir):
         raise FileExistsError(
             "A save replaces its whole folder, so expected neither the working directory nor a "

@@ -12,7 +12,7 @@ import numpy as np
 import safetensors.numpy
 
 from natcat_tf.storage import backbones
-from natcat_tf.storage.checksums import read_verified, sha256, verify
+from natcat_tf.storage.checksums import sha256, verify
 from natcat_tf.storage.manifest import MANIFEST, Manifest, read_manifest, write_manifest
 from natcat_tf.storage.replacing import replace_folder
 
@@ -50,7 +50,14 @@ class StoredModel:
 
     def read(self, name: str) -> bytes:
         """One of the listed files, as it was when the model was opened."""
-        return read_verified(self.folder, name, self.manifest.checksums[name])
+        path = self.folder / name
+        content = path.read_bytes() if path.is_file() else b""
+        if hashlib.sha256(content).hexdigest() != self.manifest.checksums[name]:
+            raise ValueError(
+                f"Expected {path} as it was when {self.manifest.name} was loaded. It has been "
+                "removed or replaced since."
+            )
+        return content
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
         try:
