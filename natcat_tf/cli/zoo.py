@@ -27,7 +27,7 @@ def list_command() -> None:
     figures = figures[:SCORES_LISTED]
     rows = [["model", *figures, "description"]]
     for handle, manifest in manifests.items():
-        scores = [f"{manifest.scores[n]:g}" if n in manifest.scores else "-" for n in figures]
+        scores = [f"{manifest.scores[n]:.1%}" if n in manifest.scores else "-" for n in figures]
         rows.append([handle, *scores, manifest.description])
     _print(rows)
 
@@ -52,7 +52,7 @@ def show_command(model: str, refresh: bool) -> None:
         "folder": str(stored.folder),
     }
     rows = [[name, value] for name, value in facts.items() if value]
-    _print(rows + [[name, f"{value:g}"] for name, value in manifest.scores.items()])
+    _print(rows + [[name, f"{value:.1%}"] for name, value in manifest.scores.items()])
 
 
 @command.command("pack")

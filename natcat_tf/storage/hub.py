@@ -1,7 +1,6 @@
 """Files from the Hugging Face Hub, through its own client and cache."""
 
 import contextlib
-import functools
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -24,12 +23,14 @@ def download(
     for name in names:
         path = None if refresh else hub.try_to_load_from_cache(repository, name, revision=revision)
         if not isinstance(path, str):
-            fetch = functools.partial(hub.hf_hub_download, repository, name, revision=revision)
-            with _explained(f"{repository}@{revision or 'main'}", name):
-                size += fetch(dry_run=True).file_size
-            check_size(repository, size, len(names))
-            with _explained(f"{repository}@{revision or 'main'}", name):
-                path = fetch()
+            source = f"{repository}@{revision or 'main'}"
+            # Unlike the download, this fails at once with no network, and never uses a stale file.
+            with _explained(source, name):
+                url = hub.hf_hub_url(repository, name, revision=revision)
+                size += hub.get_hf_file_metadata(url).size or 0
+            check_size(source, size, len(names))
+            with _explained(source, name):
+                path = hub.hf_hub_download(repository, name, revision=revision)
         folder = Path(path).parents[name.count("/")]
         revision = folder.name  # So that all the files come from one commit.
     return folder

@@ -43,13 +43,16 @@ def _once(key: str, make: Callable[[Path], Path], *, refresh: bool = False) -> S
     if not refresh and (stored := _intact(folder)):
         return stored  # With no lock, so that a read-only cache serves.
     with FileLock(folder.with_suffix(".lock")):
-        if not refresh and (stored := _intact(folder)):
-            return stored
+        kept = _intact(folder)
+        if kept and not refresh:
+            return kept
         scratch = folder.with_suffix(".partial")
         shutil.rmtree(scratch, ignore_errors=True)  # What a killed process left.
         scratch.mkdir()
         try:
             made = StoredModel.open(make(scratch))
+            if kept and kept.manifest == made.manifest:
+                return kept  # Another process may be reading it.
             shutil.rmtree(folder, ignore_errors=True)
             made.folder.rename(folder)
         finally:

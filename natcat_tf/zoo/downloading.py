@@ -45,7 +45,7 @@ def download(url: str, path: Path) -> None:
     except requests.RequestException as error:
         raise ConnectionError(
             f"Could not download {shown}; nothing was kept. Received: {type(error).__name__}"
-        ) from error
+        ) from None  # Its message would put the URL's secrets in the traceback.
     if expected and (found := sha256(path)) != expected:
         raise ValueError(f"Expected {shown} to have sha256 {expected}. Received {found}.")
 
