@@ -1,5 +1,6 @@
 """Classifying a corpus on many machines, with Apache Beam's `RunInference`."""
 
+import inspect
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,9 @@ class ClassifierHandler(ModelHandler[Text, PredictionResult, Any]):
         threshold: float | None = None,
         **batching: Any,
     ) -> None:
+        known = {*inspect.signature(ModelHandler.__init__).parameters, "env_vars"}
+        if unknown := batching.keys() - known:  # Beam would ignore a mistyped threshold.
+            raise TypeError(f"Expected options of ModelHandler. Received: {sorted(unknown)}")
         # The model groups texts by length, which needs more of them than Beam starts with.
         largest = batching.setdefault(
             "max_batch_size", max(1_024, batching.get("min_batch_size", 1))
@@ -73,6 +77,10 @@ class ClassifierHandler(ModelHandler[Text, PredictionResult, Any]):
             raise ValueError(
                 f"Expected options to be given to ClassifierHandler. Received: {inference_args}"
             )
+
+    def update_model_path(self, model_path: str | None = None) -> None:
+        if model_path:  # Beam's default would go on with the old model and say nothing.
+            raise ValueError(f"Expected one model for the whole job. Received: {model_path}")
 
     def get_metrics_namespace(self) -> str:
         return "natcat"
