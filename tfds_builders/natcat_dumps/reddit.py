@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import apache_beam as beam
 
@@ -13,7 +14,7 @@ from tfds_builders.sources import MalformedFileError
 _KARMA_TO_EXCEED = 3
 
 
-def _is_submission(record: object) -> bool:
+def _is_submission(record: Any) -> bool:
     match record:
         case {"id": _, "title": str()}:
             return isinstance(record.get("score"), int | None)
