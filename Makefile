@@ -17,7 +17,7 @@ demo: $(INSTALLED)
 		"Leaders meet in Geneva to agree on a ceasefire"
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow

@@ -64,7 +64,6 @@ EXTRAS = FEATURES | {
         "mypy",
         "pandas",
         "pytest",
-        "pytest-xdist",
         "pyyaml",
         "ruff",
         "setuptools>=77",
