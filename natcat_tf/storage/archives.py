@@ -3,6 +3,7 @@
 import gzip
 import lzma
 import os
+import shutil
 import tarfile
 import tempfile
 import zipfile
@@ -49,7 +50,14 @@ def _unpack_tar(archive: Path, folder: Path, source: object) -> None:
             check_size(source, size, count)
             if not (member.isfile() or member.isdir()):
                 raise tarfile.TarError(f"{member.name!r} is a link or a device")
-            tar.extract(member, folder, filter="data")
+            # Not `tar.extract`: before Python 3.11.4, as in Debian 12, it has no safe filter.
+            target = (folder / member.name).resolve()
+            if not target.is_relative_to(folder.resolve()):
+                raise tarfile.TarError(f"{member.name!r} leads outside the archive's folder")
+            if content := tar.extractfile(member):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("wb") as file:
+                    shutil.copyfileobj(content, file)
 
 
 def check_destination(archive: Path) -> None:
