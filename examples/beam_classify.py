@@ -7,16 +7,18 @@ Beam's own options, such as --runner, may follow. With none, it runs in this pro
 
 import argparse
 import json
+from typing import cast
 
 import apache_beam as beam
 from apache_beam.ml.inference.base import PredictionResult, RunInference
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
 from natcat_tf.beam import ClassifierHandler
+from natcat_tf.prediction import Prediction
 
 
 def as_json(result: PredictionResult) -> str:
-    answer = result.inference
+    answer = cast(Prediction, result.inference)
     return json.dumps({"text": result.example, "label": answer.label, "score": answer.score})
 
 

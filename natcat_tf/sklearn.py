@@ -62,7 +62,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         words = self._words(targets)
         pinned = PinnedModel.of(self.model)
         if pinned.has_labels:
-            raise ValueError(f"Expected a model that has no labels yet. Received: {self.model}")
+            raise ValueError(f"Expected a model that has no labels yet. Received: {pinned.name}")
         fixed = pinned.load().adapt(
             _texts(X),
             {str(key): words[key] for key in words},
@@ -85,7 +85,9 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         predictions = self._classify(X)
-        classes = dict(zip(self._columns, self.classes_.tolist(), strict=True))
+        classes: dict[str | None, Any] = dict(
+            zip(self._columns, self.classes_.tolist(), strict=True)
+        )
         return np.array([classes.get(each.label, self.no_class_) for each in predictions])
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -114,7 +116,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("Expected labels, or a y whose classes are words. Received neither.")
         known = [target for target in targets if not _is_unknown(target)]
         for target in known:
-            if not isinstance(target, str):
+            if not isinstance(target, str) or not any(map(str.isalpha, target)):
                 raise ValueError(
                     "Expected y's classes to be words, or labels that map each to words, such as "
                     f'{{0: "complaint", 1: "praise"}}. Received the class {target!r:.60}.'
@@ -124,8 +126,8 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
 
 def _one_column(values: Any) -> Any:
     """A table of one column, as `ColumnTransformer` passes on, counts as that column."""
-    shape = getattr(values, "shape", ())
-    return np.asarray(values)[:, 0] if len(shape) == 2 and shape[1] == 1 else values
+    is_column = getattr(values, "ndim", None) == 2 and values.shape[1] == 1
+    return np.asarray(values)[:, 0] if is_column else values
 
 
 def _texts(X: Any) -> Any:
