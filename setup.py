@@ -30,6 +30,7 @@ REQUIRED = [
     "pyarrow>=26",
     "requests>=2.34",
     "safetensors>=0.8",
+    "scipy>=1.17",
     "tabulate>=0.10",
     "tqdm>=4.70",
     "wrapt>=2.5",
@@ -39,6 +40,7 @@ REQUIRED = [
 BEAM = "apache-beam>=2.79,<3"
 NLTK = "nltk>=3.10,<4"
 SKLEARN = "scikit-learn>=1.9,<2"
+EVALUATION = [SKLEARN, "jinja2>=3.1.6"]
 FEATURES = {
     "beam": [BEAM],
     "dumps": [
@@ -50,10 +52,9 @@ FEATURES = {
         "py7zr>=1.1",
         "spacy>=3.8.21,<3.9",  # en_core_web_sm is built for one minor release.
     ],
-    "evaluation": [SKLEARN, "jinja2>=3.1.6", "scipy>=1.17"],
-    "senses": [NLTK],
+    "evaluation": EVALUATION,
     "sklearn": [SKLEARN],
-    "training": [NLTK, "tensorboard>=2.22"],
+    "training": [*EVALUATION, NLTK, "tensorboard>=2.22"],
 }
 EXTRAS = FEATURES | {
     "all": sorted({requirement for extra in FEATURES.values() for requirement in extra}),

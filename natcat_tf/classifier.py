@@ -1,7 +1,6 @@
 """What `zoo.load` returns: a model that takes its labels with each call."""
 
 import collections
-import dataclasses
 import functools
 import os
 from collections.abc import Callable, Iterable
@@ -119,25 +118,10 @@ class Classifier:
             targets: for each text its label's name, or None where you do not know it. With
                 `multi_label`, a list of names, which is empty if none fits.
         """
-        from natcat_tf import adaptation  # SciPy is slow to import.
+        from natcat_tf.encoded_texts import EncodedTexts  # SciPy is slow to import.
 
         fixed = self.with_labels(labels, multi_label=multi_label, threshold=threshold)
-        texts = list(inputs.iterate_texts(texts))
-        answers = inputs.answer_matrix(texts, targets, fixed.sorted_labels, multi_label)
-        chunks = list(fixed.features(texts))
-        if all(chunk.blank.all() for chunk in chunks):
-            raise ValueError("Expected texts to adapt to. Received none that is not blank.")
-        usable = ~np.concatenate([chunk.blank for chunk in chunks])
-        features = np.concatenate([chunk.values for chunk in chunks])[usable]
-        weights, bias = adaptation.adapt(
-            features,
-            fixed.head.weights,
-            fixed.head.bias,
-            answers[usable],
-            temperature=fixed.temperature,
-            multi_label=multi_label,
-        )
-        return dataclasses.replace(fixed, head=Head(weights, bias))
+        return EncodedTexts(fixed, texts, targets).adapted()
 
     def tag(self, texts: Any, top_k: int = 10) -> Any:
         """The best of NatCat's own categories, as `{category: score}`; a list of them for many."""

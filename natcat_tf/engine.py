@@ -78,6 +78,9 @@ class Engine:
                 )
         return rows
 
+    def text_vectors(self, text_ids: Sequence[Ids], bar: tqdm | None = None) -> np.ndarray:
+        return self._rows(self._text_vectors, text_ids, b"text", "texts" if bar is None else bar)
+
     def label_vectors(self, label_ids: Sequence[Ids]) -> np.ndarray:
         return self._rows(self._label_vectors, label_ids, b"label", "labels")
 
@@ -98,7 +101,7 @@ class Engine:
             for text, ids in zip(texts, rows, strict=True)
         ]
         if self.embeds:
-            values = self._rows(self._text_vectors, rows, b"text", "texts" if bar is None else bar)
+            values = self.text_vectors(rows, bar)
         else:
             labels = ragged(label_ids).to_tensor(PAD).numpy()
             values = self._rows(

@@ -7,6 +7,7 @@ import click
 from click.core import ParameterSource
 
 from natcat_tf.cli import options
+from natcat_tf.extras import require
 
 if TYPE_CHECKING:
     from natcat_tf.evaluation import Evaluation, Suite
@@ -80,6 +81,9 @@ def command(
     for path, suffix in ((json_path, ".json"), (html_path, ".html")):
         if path:
             _check_output(path, suffix, [choice["file"], *choice["labels_file"]])
+
+    for module in ("sklearn", "jinja2"):
+        require(module, "evaluation")
 
     from natcat_tf import evaluation
 

@@ -1,14 +1,10 @@
 """A user's own labelled file as a task."""
 
-import contextlib
-import json
-import unicodedata
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from natcat_tf.evaluation.task import Labels, Task
-from natcat_tf.tables import read_columns
+from natcat_tf.tables.answers import read_answers
 
 
 def file_task(
@@ -33,43 +29,22 @@ def file_task(
         name: What reports call the task; by default the file's name.
         table_options: `encoding`, `sheet` and `header`, as for `tables.open_table`.
     """
-    texts, answers, rows = [], [], 0
-    for row in read_columns(path, {"text": column, "label": target_column}, **table_options):
-        rows += 1
-        answer = _answers_in(row["label"] or "", separator)
-        if row["text"] and answer:
-            texts.append(row["text"])
-            answers.append(answer)
-    if not texts:
+    read = read_answers(
+        path,
+        labels,
+        column=column,
+        target_column=target_column,
+        separator=separator,
+        **table_options,
+    )
+    rows = [row for row, answer in enumerate(read.answers) if answer]
+    if not rows:
         raise ValueError(f"Expected rows with a text and an answer in {path}. Received: none")
-    spellings = Counter(each for answer in answers for each in answer)
-    labels = labels or _commonest(spellings)
-    by_key = {_key(label): label for label in labels}
-    meant = {each: each if each in labels else by_key.get(_key(each), each) for each in spellings}
-    named = [{meant[each] for each in answer} for answer in answers]
     return Task.from_answers(
         name or Path(path).name,
-        texts,
-        labels,
-        named,
-        metric="lrap" if max(map(len, named)) > 1 else "accuracy",
-        available=rows,
+        [str(read.texts[row]) for row in rows],
+        labels or read.labels,
+        [read.answers[row] for row in rows],
+        metric="lrap" if max(map(len, read.answers)) > 1 else "accuracy",
+        available=len(read.texts),
     )
-
-
-def _answers_in(cell: str, separator: str | None) -> set[str]:
-    parts = cell.split(separator) if separator else [cell]
-    if cell.startswith("["):
-        with contextlib.suppress(json.JSONDecodeError):  # A label such as "[bug]" is no list.
-            parts = [str(part) for part in json.loads(cell) if part is not None]
-    return {part.strip() for part in parts} - {""}
-
-
-def _key(answer: str) -> str:
-    """What is left of an answer however it was typed. "C", "C++" and "C#" stay apart."""
-    return " ".join(unicodedata.normalize("NFKC", answer).casefold().split()).rstrip(".")
-
-
-def _commonest(spellings: Counter[str]) -> list[str]:
-    rarest_first = sorted(spellings, key=lambda spelling: (spellings[spelling], spelling))
-    return sorted({_key(spelling): spelling for spelling in rarest_first}.values())

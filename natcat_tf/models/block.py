@@ -29,6 +29,11 @@ def find_weight(layer: keras.Layer, path_end: str) -> keras.Variable:
     return weight
 
 
+def gelu(x: Tensor) -> Tensor:
+    """The exact form. TensorFlow's own uses erfc, which is slow wherever it cannot be fused."""
+    return 0.5 * x * (1.0 + ops.erf(x / 2**0.5))
+
+
 class Projection:
     """A dense layer of the backbone as a plain matrix product, with an optional LoRA term."""
 
@@ -88,6 +93,6 @@ class Block:
         context = ops.transpose(ops.matmul(dropout(attention), values), (0, 2, 1, 3))
         attended = self.dense["attention_output"](ops.reshape(context, (-1, hidden)))
         x = self.attention_norm(x + dropout(attended))
-        inner = ops.gelu(self.dense["intermediate"](x), approximate=False)
+        inner = gelu(self.dense["intermediate"](x))
         x = self.output_norm(x + dropout(self.dense["output"](inner)))
         return ops.reshape(x, (batch, tokens, hidden)), (keys, values)

@@ -37,6 +37,10 @@ class DualEncoder(Network):
         """Logits [texts, labels] for `label_ids` [labels, tokens], which all texts share."""
         texts = self.embed_texts(text_ids, seed)
         labels = self.embed_labels(label_ids, None if seed is None else -seed)
+        return self.compare(texts, labels)
+
+    def compare(self, texts: Tensor, labels: Tensor) -> Tensor:
+        """Logits [texts, labels] for unit vectors."""
         return self.scale * (ops.matmul(texts, ops.transpose(labels)) - self.head["even_cosine"])
 
     def embed_texts(self, ids: Tensor, seed: Tensor = None) -> Tensor:

@@ -1,0 +1,109 @@
+"""A recipe: a TOML file that says what to train, on what, and how."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from natcat_tf.storage.manifest import NetworkConfig, Record
+from natcat_tf.zoo import registry
+
+BUILT_IN = Path(__file__).parent / "recipes"
+
+Count = Annotated[int, msgspec.Meta(ge=1)]
+Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Weight = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class BackboneChoice(Record, frozen=True):
+    source: str  # A Hugging Face repository, or a folder of its files.
+    revision: str | None = None
+
+
+class Data(Record, frozen=True):
+    dataset: str | None = None  # A TFDS name, or else
+    file: str | None = None  # a table of texts and categories.
+    text_column: str | None = None
+    category_column: str | None = None
+    texts: Count | None = None  # How many to train on; by default each once.
+    max_tokens: Annotated[int, msgspec.Meta(ge=1, le=250)] = 128
+    max_per_category: Count | None = None
+    holdout: Fraction = 0.0
+    negatives: Literal["by_frequency", "uniform", "given"] = "by_frequency"
+    split_names: bool = False
+    labels: Literal["categories", "broad", "keywords", "tones"] = "categories"
+
+    def __post_init__(self) -> None:
+        if (self.dataset is None) == (self.file is None):
+            raise ValueError("Expected either `dataset` or `file`")
+
+    @property
+    def name(self) -> str:
+        return str(self.dataset or self.file)
+
+
+class Training(Record, frozen=True):
+    batch_size: Count = 32
+    accumulation: Count = 1
+    learning_rate: Annotated[float, msgspec.Meta(gt=0)] = 3e-4
+    warmup: Fraction = 0.1
+    lora_rank: Annotated[int, msgspec.Meta(ge=0)] = 8  # 0 trains every weight.
+    lora_layers: Count | None = None
+    lora_kept: Fraction = 1.0  # The share of the learnt change that the model gets.
+    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
+    negatives: Count = 7
+    binary_loss: Weight = 1.0
+    softmax_loss: Weight = 0.0
+    catch_all: Fraction = 0.0
+    joined: Fraction = 0.0
+    teacher: str | None = None
+    teacher_weight: Fraction = 0.0
+    precision: Literal["auto", "float32", "mixed_float16", "mixed_bfloat16"] = "auto"
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**18)] = 1
+    checkpoint_every: Count = 100
+
+
+class Recipe(Record, frozen=True, kw_only=True):
+    name: str
+    version: Count = 1
+    description: str = ""
+    licence: str = ""
+    retriever: str | None = None
+    calibrate: bool = False
+    backbone: BackboneChoice
+    network: NetworkConfig
+    data: Annotated[tuple[Data, ...], msgspec.Meta(min_length=1)]
+    training: Training = Training()
+
+    def __post_init__(self) -> None:
+        taught = self.training.teacher_weight or any(data.labels == "tones" for data in self.data)
+        if taught and not self.training.teacher:
+            raise ValueError("Expected a `teacher`, which tones and `teacher_weight` need")
+
+
+def read_recipe(recipe: str | Path) -> Recipe:
+    """Reads a file, a built-in recipe's name, or a zoo model's name."""
+    path = _find(str(recipe))
+    try:
+        read = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Recipe)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ValueError(f"{path} is not a valid recipe: {error}") from error
+    # Paths in a recipe mean the same from any working directory.
+    replace, local = msgspec.structs.replace, path.parent / read.backbone.source
+    return replace(
+        read,
+        backbone=BackboneChoice(source=str(local.resolve())) if local.is_dir() else read.backbone,
+        data=tuple(replace(d, file=str(path.parent / d.file)) if d.file else d for d in read.data),
+    )
+
+
+def _find(recipe: str) -> Path:
+    built_in = {path.stem: path for path in BUILT_IN.glob("*.toml")}
+    if Path(recipe).is_file():
+        return Path(recipe)
+    if recipe in built_in:
+        return built_in[recipe]
+    if recipe.partition("/")[0] in registry.list_models():
+        return registry.find(recipe) / "recipe.toml"
+    names = ", ".join([*registry.list_models(), *sorted(built_in)])
+    raise FileNotFoundError(f"Expected a recipe file or one of {names}. Received: {recipe}")

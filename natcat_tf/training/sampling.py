@@ -1,0 +1,143 @@
+"""Which texts and labels each step sees. A batch is a function of the seed and the step."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+
+from natcat_tf.engine import ragged
+from natcat_tf.models.dual_encoder import DualEncoder
+from natcat_tf.models.network import Network
+from natcat_tf.models.padding import PAD
+from natcat_tf.models.windows import MAX_LABEL_TOKENS
+from natcat_tf.models.wording import MAX_TEXT_CHARACTERS
+from natcat_tf.training.batch import IGNORED, Batch
+from natcat_tf.training.corpus import Corpus
+from natcat_tf.training.recipe import Training
+
+BATCHES_SORTED_TOGETHER = 30
+JOINTS = (" ", " ", " and ", " & ", " or ", ", ")
+
+
+class Sampler:
+    """A batch holds one source's texts, of about one length.
+
+    Labels of another source would be too easy to rule out, and padding would be wasted work.
+    """
+
+    def __init__(self, corpora: list[Corpus], network: Network, settings: Training) -> None:
+        self.corpora, self.network, self.settings = corpora, network, settings
+        dice = random.Random(settings.seed)
+        self.plan = [
+            (corpus, rows) for corpus in corpora for rows in self._group_by_length(corpus, dice)
+        ]
+        dice.shuffle(self.plan)
+
+    def __len__(self) -> int:
+        return len(self.plan)
+
+    def _group_by_length(self, corpus: Corpus, dice: random.Random) -> list[list[int]]:
+        size, count = self.settings.batch_size, len(corpus.documents)
+        rows = [row % count for row in range(count + -count % size)]
+        if corpus.ordered:
+            return [rows[first : first + size] for first in range(0, len(rows), size)]
+        dice.shuffle(rows)
+        batches = []
+        for start in range(0, len(rows), size * BATCHES_SORTED_TOGETHER):
+            near = rows[start : start + size * BATCHES_SORTED_TOGETHER]
+            lengths = dict(zip(near, map(len, self._text_ids(corpus, near)), strict=True))
+            near.sort(key=lengths.__getitem__)
+            batches += [near[first : first + size] for first in range(0, len(near), size)]
+        return batches
+
+    def batch_at(self, step: int) -> Batch:
+        corpus, rows = self.plan[step]
+        dice = random.Random(f"{self.settings.seed} {step}")
+        # A text whose own label is withheld shows what "other" and "none" mean.
+        withheld = [dice.random() < self.settings.catch_all for _ in rows]
+        build = self._shared_labels if isinstance(self.network, DualEncoder) else self._own_labels
+        return Batch(_pad(self._text_ids(corpus, rows)), *build(corpus, rows, withheld, dice))
+
+    def _shared_labels(
+        self, corpus: Corpus, rows: list[int], withheld: list[bool], dice: random.Random
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's label is a negative for the others."""
+        shown = [corpus.positives[row] for row, out in zip(rows, withheld, strict=True) if not out]
+        extra = dice.choices(corpus.negatives, k=self.settings.negatives)
+        labels = list(dict.fromkeys([*shown, *extra]))
+        labels, targets = self._join_some(corpus, labels, _targets(corpus, rows, labels), dice)
+        if self.settings.catch_all:
+            fitting = (targets == 1) | (targets == IGNORED)
+            unmatched = np.array(withheld) & ~fitting.any(axis=1)
+            labels.append(dice.choice(corpus.catch_alls))
+            targets = np.column_stack([targets, unmatched])
+        return self._label_ids(labels), targets.astype(np.float32)
+
+    def _own_labels(
+        self, corpus: Corpus, rows: list[int], withheld: list[bool], dice: random.Random
+    ) -> tuple[np.ndarray, np.ndarray]:
+        width = 1 + self.settings.negatives
+        names: list[str] = []
+        targets = np.full((len(rows), width), IGNORED, np.float32)
+        for place, (row, out) in enumerate(zip(rows, withheld, strict=True)):
+            labels = [] if out else [corpus.positives[row]]
+            labels += self._negatives(corpus, row, dice)[: 2 * width] or [corpus.positives[row]]
+            labels, fits = self._join_some(corpus, labels, _targets(corpus, [row], labels), dice)
+            labels = labels[:width]
+            targets[place, : len(labels)] = fits[0, :width]
+            labels += [""] * (width - len(labels))
+            if self.settings.catch_all:
+                labels[-1], targets[place, -1] = dice.choice(corpus.catch_alls), out
+            names += labels
+        return self._label_ids(names).reshape(len(rows), width, -1), targets
+
+    def _join_some(
+        self, corpus: Corpus, labels: list[str], targets: np.ndarray, dice: random.Random
+    ) -> tuple[list[str], np.ndarray]:
+        """Makes labels such as "food and drink", which fit where either part does."""
+        if corpus.data.labels in ("keywords", "tones"):
+            return labels, targets
+        names, columns, left = [], [], list(range(len(labels)))
+        while left:
+            parts = [left.pop(0)]
+            if left and dice.random() < self.settings.joined:
+                parts.insert(dice.randrange(2), left.pop())
+            best, worst = targets[:, parts].max(axis=1), targets[:, parts].min(axis=1)
+            names.append(dice.choice(JOINTS).join(labels[part] for part in parts))
+            columns.append(np.where((worst == IGNORED) & (best < 0.5), IGNORED, best))
+        return names, np.column_stack(columns)
+
+    def _negatives(self, corpus: Corpus, row: int, dice: random.Random) -> list[str]:
+        count = self.settings.negatives
+        drawn = list(corpus.documents[row].negatives) if corpus.data.negatives == "given" else []
+        if corpus.near_misses:
+            near = corpus.near_misses[row]
+            drawn += dice.sample(near, min(len(near), count // 3))
+        drawn += dice.choices(corpus.negatives, k=8 * count)
+        known = _known(corpus, row)
+        return [name for name in dict.fromkeys(drawn) if name not in known]
+
+    def _text_ids(self, corpus: Corpus, rows: Sequence[int]) -> list[list[int]]:
+        texts = [corpus.documents[row].text[:MAX_TEXT_CHARACTERS] for row in rows]
+        return [ids[: corpus.data.max_tokens] for ids in self.network.tokenizer(texts)]
+
+    def _label_ids(self, names: list[str]) -> np.ndarray:
+        return _pad([ids[:MAX_LABEL_TOKENS] for ids in self.network.label_ids(names)])
+
+
+def _known(corpus: Corpus, row: int) -> set[str]:
+    return {corpus.positives[row], *corpus.documents[row].categories}
+
+
+def _targets(corpus: Corpus, rows: list[int], labels: list[str]) -> np.ndarray:
+    """A text's other categories are neither right nor wrong."""
+    targets = np.array([[name == corpus.positives[row] for name in labels] for row in rows], float)
+    known = [_known(corpus, row) for row in rows]
+    others = np.array([[name in fitting for name in labels] for fitting in known]) & (targets == 0)
+    if corpus.opinion:
+        targets += corpus.opinion_weight * (corpus.opinion(rows, labels) - targets)
+    return np.where(others, IGNORED, targets)
+
+
+def _pad(rows: list[list[int]]) -> np.ndarray:
+    return ragged(rows).to_tensor(PAD).numpy()

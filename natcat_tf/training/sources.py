@@ -1,0 +1,64 @@
+"""From a recipe's `[[data]]` tables to corpora."""
+
+import collections
+from collections.abc import Callable
+from typing import Any
+
+from natcat_tf.training import category_names
+from natcat_tf.training.corpus import Corpus, draw_corpus
+from natcat_tf.training.distilling import with_teacher
+from natcat_tf.training.documents import Document, read_documents
+from natcat_tf.training.keywords import keyword_corpus
+from natcat_tf.training.recipe import Recipe
+from natcat_tf.training.teacher import Teacher
+from natcat_tf.training.tones import tone_corpus
+
+
+def read_corpora(
+    recipe: Recipe, teacher: Teacher | None
+) -> tuple[list[Corpus], collections.Counter[str]]:
+    """The corpora, and how many documents each category has."""
+    seed, weight = recipe.training.seed, recipe.training.teacher_weight
+    sources = [(data, read_documents(data, seed)) for data in recipe.data]
+    if any(data.split_names for data in recipe.data):
+        texts = (doc.text for data, docs in sources if data.labels != "tones" for doc in docs)
+        split = category_names.word_splitter(texts)
+        sources = [
+            (data, [_renamed(doc, split) for doc in docs] if data.split_names else docs)
+            for data, docs in sources
+        ]
+    topics, tones = [], []
+    counts: collections.Counter[str] = collections.Counter()
+    for data, documents in sources:
+        if teacher and data.labels == "tones":
+            tones.append(tone_corpus(data, documents, teacher))
+            continue
+        if data.labels == "keywords":
+            topics.append(keyword_corpus(data, documents, seed))
+            continue
+        counts.update(name for document in documents for name in document.categories)
+        kinds = category_names.broadener(_wordnet()) if data.labels == "broad" else None
+        topics.append(draw_corpus(data, documents, kinds, seed))
+    if teacher and weight and topics:
+        topics = with_teacher(topics, teacher, weight)
+    return topics + tones, counts
+
+
+def _renamed(document: Document, rename: Callable[[str], str]) -> Document:
+    return Document(document.text, *(tuple(map(rename, names)) for names in document[1:]))
+
+
+def _wordnet() -> Any:
+    from natcat_tf.extras import require
+    from tfds_builders.sources import source_folder
+
+    nltk = require("nltk", "training")
+    if (folder := source_folder(None)) and (own := str(folder / "nltk_data")) not in nltk.data.path:
+        nltk.data.path.append(own)
+    try:
+        nltk.corpus.wordnet.ensure_loaded()
+    except LookupError as error:
+        raise FileNotFoundError(
+            "Broad labels need WordNet. Install it with: python -m nltk.downloader wordnet"
+        ) from error
+    return nltk.corpus.wordnet

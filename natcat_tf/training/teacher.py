@@ -1,0 +1,55 @@
+"""A dual encoder whose scores another model learns from."""
+
+import functools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import safetensors.numpy
+from filelock import FileLock
+from tqdm.auto import tqdm
+
+from natcat_tf.cache import cache_dir
+from natcat_tf.engine import Engine
+from natcat_tf.models.network import Network
+from natcat_tf.storage.manifest import Calibration
+from natcat_tf.storage.stored_model import digest
+
+ROWS_PER_FILE = 2_000
+
+
+class Teacher:
+    """Its vectors are cached, so a resumed run, or another student, does not compute them again."""
+
+    def __init__(self, load: Callable[[], Network], calibration: Calibration, key: str) -> None:
+        self._load, self.calibration, self.key = load, calibration, key
+
+    @functools.cached_property
+    def engine(self) -> Engine:
+        return Engine(self._load())
+
+    def text_vectors(self, texts: Sequence[str], max_tokens: int) -> np.ndarray:
+        rows = [ids[:max_tokens] for ids in self.engine.network.tokenizer(texts)]
+        return self._cached("texts", rows, self.engine.text_vectors)
+
+    def label_vectors(self, labels: Sequence[str]) -> np.ndarray:
+        rows = self.engine.network.label_ids(list(labels))
+        return self._cached("labels", rows, self.engine.label_vectors)
+
+    def logits(self, texts: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        raw = self.engine.network.compare(texts, labels).numpy()
+        return self.calibration.slope * raw + self.calibration.bias
+
+    def _cached(self, kind: str, rows: list[list[int]], embed: Callable) -> np.ndarray:
+        parts = []
+        with tqdm(total=len(rows), desc="Teacher", unit=f" {kind}", delay=3) as bar:
+            for start in range(0, len(rows), ROWS_PER_FILE):
+                chunk = rows[start : start + ROWS_PER_FILE]
+                path = cache_dir("teacher") / f"{digest(self.key, kind, chunk)}.safetensors"
+                with FileLock(path.with_suffix(".lock")):
+                    if not path.exists():
+                        partial = path.with_suffix(".partial")
+                        safetensors.numpy.save_file({"vectors": embed(chunk)}, partial)
+                        partial.replace(path)
+                parts.append(safetensors.numpy.load_file(path)["vectors"])
+                bar.update(len(chunk))
+        return np.concatenate(parts)

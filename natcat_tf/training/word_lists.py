@@ -1,0 +1,26 @@
+"""Labels that people use and NatCat's categories lack. The lists are model-written."""
+
+import functools
+from pathlib import Path
+
+
+def _read(name: str) -> tuple[str, ...]:
+    return tuple((Path(__file__).parent / "words" / name).read_text(encoding="utf-8").splitlines())
+
+
+TONES = _read("tones.txt")  # Judgements, feelings and purposes.
+CATCH_ALLS = _read("catch_alls.txt")  # Ways to say that no other topic fits.
+NO_TONE = _read("no_tone.txt")  # The same among tones.
+# Each line is "a topic's names: what falls under it".
+_TOPICS = [[side.split(", ") for side in line.split(": ")] for line in _read("topics.txt")]
+
+
+@functools.cache
+def topics(name: str) -> tuple[str, ...]:
+    """Everything that `name` falls under: "nba" gives "basketball", "sports" and "sport"."""
+    found = [name]
+    for narrower in found:
+        found += [
+            n for names, under in _TOPICS if narrower in under for n in names if n not in found
+        ]
+    return tuple(found[1:])
