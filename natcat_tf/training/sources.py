@@ -2,8 +2,8 @@
 
 import collections
 from collections.abc import Callable
-from typing import Any
 
+from natcat_tf.senses import load_wordnet
 from natcat_tf.training import category_names
 from natcat_tf.training.corpus import Corpus, draw_corpus
 from natcat_tf.training.distilling import with_teacher
@@ -37,7 +37,7 @@ def read_corpora(
             topics.append(keyword_corpus(data, documents, seed))
             continue
         counts.update(name for document in documents for name in document.categories)
-        kinds = category_names.broadener(_wordnet()) if data.labels == "broad" else None
+        kinds = category_names.broadener(load_wordnet()) if data.labels == "broad" else None
         topics.append(draw_corpus(data, documents, kinds, seed))
     if teacher and weight and topics:
         topics = with_teacher(topics, teacher, weight)
@@ -46,19 +46,3 @@ def read_corpora(
 
 def _renamed(document: Document, rename: Callable[[str], str]) -> Document:
     return Document(document.text, *(tuple(map(rename, names)) for names in document[1:]))
-
-
-def _wordnet() -> Any:
-    from natcat_tf.extras import require
-    from tfds_builders.sources import source_folder
-
-    nltk = require("nltk", "training")
-    if (folder := source_folder(None)) and (own := str(folder / "nltk_data")) not in nltk.data.path:
-        nltk.data.path.append(own)
-    try:
-        nltk.corpus.wordnet.ensure_loaded()
-    except LookupError as error:
-        raise FileNotFoundError(
-            "Broad labels need WordNet. Install it with: python -m nltk.downloader wordnet"
-        ) from error
-    return nltk.corpus.wordnet
