@@ -29,7 +29,7 @@ class Tagger:
                 "Expected a model that has categories to tag with, such as e5-natcat. "
                 f"Received: {stored.manifest.name}"
             )
-        lines = (stored.folder / CATEGORIES).read_text(encoding="utf-8").rstrip("\n").split("\n")
+        lines = stored.read(CATEGORIES).decode().rstrip("\n").split("\n")
         self.names, counts = zip(*(line.split("\t") for line in lines), strict=True)
         self.engine = engine
         self.calibration = stored.manifest.calibration

@@ -1,5 +1,7 @@
 import functools
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,12 @@ import tiny_models
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # Taken out of the environment, so that only tests that ask for real data see it.
 REAL_DATA = os.environ.pop("NATCAT_DATA", None)
+# TFDS reads this when it is imported. No test may touch the user's own datasets.
+PREPARED_DATA = os.environ["TFDS_DATA_DIR"] = tempfile.mkdtemp(prefix="natcat-tests-")
+
+
+def pytest_unconfigure():
+    shutil.rmtree(PREPARED_DATA)
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,7 @@ def command(
     natcat export serving/any
     """
     labels = options.read_labels(label, labels_file)
-    click.echo(f"Exporting {model}…", err=True)
+    click.echo("Exporting…", err=True)
     if labels is None and multi_label is None and threshold is None:
         from natcat_tf import zoo
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import keras
 import numpy as np
+import tensorflow as tf
 from keras import ops
 
 from natcat_tf.models.block import Block, Dropout, KeysAndValues, Norm, Tensor, find_weight
@@ -24,7 +25,7 @@ class Encoder(keras.Layer):
 
     def __init__(self, backbone: keras.Model, *, dtype: str = "float32") -> None:
         # Keras's own casting would round the embeddings and layer norms too.
-        super().__init__(dtype="float32")
+        super().__init__(dtype="float32", autocast=False)
         self.block_dtype = keras.DTypePolicy(dtype).compute_dtype
         self.backbone = backbone
         self.blocks = tuple(Block(layer) for layer in backbone.transformer_layers)
@@ -77,7 +78,8 @@ class Encoder(keras.Layer):
         if seed is None or not self.dropout_rate:
             return lambda x: x
         sites = itertools.count()
-        return lambda x: keras.random.dropout(
+        # Keras's dropout keeps its seed as state, which a resumed run would have to restore.
+        return lambda x: tf.nn.experimental.stateless_dropout(
             x, self.dropout_rate, seed=seed + ops.array([0, next(sites)], "int32")
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 import tokenizers
 
-from natcat_tf.models.graph_characters import all_characters, ranges, split
+from natcat_tf.models.graph_characters import CharacterMap, all_characters, ranges, split
 from natcat_tf.models.tokenizer import MAX_PIECE_BYTES
 
 
@@ -26,8 +26,10 @@ class BytePairs(tf.Module):
             list(ranks), list(ranks.values()), tf.int64, tf.int64
         )
         self.ranks = tf.lookup.StaticHashTable(entries, default_value=self.no_merge)
+        self.lower = CharacterMap(_lower_case()) if definition["normalizer"] else None
 
     def __call__(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        texts = self.lower(texts) if self.lower else texts
         words = split(tf.strings.regex_replace(texts, _word_pattern(), "\\0\n"), "\n")
         distinct, places = tf.unique(words.values)
         return words.with_values(tf.gather(self._encode(distinct), places)).merge_dims(1, 2)
@@ -91,3 +93,9 @@ def _word_pattern() -> str:
 
     letters, digits = category("L"), category("N")
     return f"'(?:[stmd]|re|ve|ll)| ?(?:[{letters}]+|[{digits}]+|[^ {letters}{digits}]+)"
+
+
+def _lower_case() -> dict[str, str]:
+    characters = all_characters().replace("\n", "")
+    lowered = tokenizers.normalizers.Lowercase().normalize_str("\n".join(characters)).split("\n")
+    return {old: new for old, new in zip(characters, lowered, strict=True) if new != old}

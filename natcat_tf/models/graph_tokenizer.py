@@ -26,7 +26,7 @@ def graph_tokenizer(tokenizer: Tokenizer) -> WordPiece | BytePairs:
         steps.append("added words")
     if steps == ["BertNormalizer", "BertPreTokenizer", "WordPiece"]:
         return WordPiece(definition)
-    if steps == ["ByteLevel", "BPE"]:
+    if steps in (["ByteLevel", "BPE"], ["Lowercase", "ByteLevel", "BPE"]):
         return BytePairs(definition)
     raise ValueError(
         "Expected BERT's or RoBERTa's kind of tokenizer, the two that can be exported. "

@@ -8,34 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 MIN_WORD_COUNT = 12
-_SHORT_WORDS = frozenset(
-    [
-        "a",
-        "i",
-        "an",
-        "as",
-        "at",
-        "be",
-        "by",
-        "do",
-        "go",
-        "in",
-        "is",
-        "it",
-        "me",
-        "my",
-        "no",
-        "of",
-        "on",
-        "or",
-        "to",
-        "tv",
-        "uk",
-        "up",
-        "us",
-        "we",
-    ]
-)
+_SHORT_WORD = re.compile("a|i|a[nst]|b[ey]|[dgnt]o|i[nst]|m[ey]|o[fnr]|tv|u[kps]|we")
 # WordNet's top levels ("entity", "object", "whole") describe everything.
 MIN_DEPTH = 4
 HYPERNYM_STEPS = 4
@@ -50,7 +23,7 @@ def word_splitter(texts: Iterable[str]) -> Callable[[str], str]:
     cost = {
         word: math.log(total / count)
         for word, count in counts.items()
-        if count >= MIN_WORD_COUNT and (len(word) > 2 or word in _SHORT_WORDS)
+        if count >= MIN_WORD_COUNT and (len(word) > 2 or _SHORT_WORD.fullmatch(word))
     }
 
     @functools.cache

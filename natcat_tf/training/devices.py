@@ -28,7 +28,8 @@ def choose_precision(requested: str) -> str:
 
 def describe(strategy: tf.distribute.Strategy, precision: str) -> str:
     devices = ", ".join(strategy.extended.worker_devices)
+    name = type(strategy).__name__.replace("CollectiveAllReduce", "MultiWorkerMirrored")
     return (
-        f"Training with {type(strategy).__name__} on {devices} "
+        f"Training with {name} on {devices} "
         f"({strategy.num_replicas_in_sync} in all), in {precision}"
     )

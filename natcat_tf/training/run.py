@@ -2,6 +2,7 @@
 
 import collections
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -12,12 +13,13 @@ from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.network import Network
 from natcat_tf.storage import backbones
 from natcat_tf.storage.checksums import sha256
-from natcat_tf.storage.manifest import Backbone, Calibration, DualEncoderConfig, Manifest
+from natcat_tf.storage.manifest import MANIFEST, Backbone, Calibration, DualEncoderConfig, Manifest
 from natcat_tf.storage.networks import build_network
 from natcat_tf.storage.replacing import check_replaceable
 from natcat_tf.storage.stored_model import CATEGORIES, WEIGHTS, digest, encode_arrays, write_model
 from natcat_tf.training import devices
 from natcat_tf.training.calibration import fit_calibration
+from natcat_tf.training.checkpoints import CHECKPOINT
 from natcat_tf.training.loop import Trainer
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.sampling import Sampler
@@ -26,6 +28,7 @@ from natcat_tf.training.teacher import Teacher
 from natcat_tf.zoo.handles import resolve
 
 MAX_CATEGORIES = 30_000
+MAX_SCORER_LABELS = 50  # A scorer reads each label with each text; more would double the wait.
 
 
 def train(recipe: Recipe, output: Path, strategy: tf.distribute.Strategy | None = None) -> None:
@@ -34,10 +37,13 @@ def train(recipe: Recipe, output: Path, strategy: tf.distribute.Strategy | None 
     A run that was stopped continues from its last checkpoint.
     """
     strategy, settings = strategy or devices.choose_strategy(), recipe.training
+    work = output.resolve().with_name(f"{output.resolve().name}.run")
     check_replaceable(output)
+    if (output / MANIFEST).exists() and not (work / CHECKPOINT).exists():
+        raise FileExistsError(f"Expected a new folder. Received {output}, which holds a model.")
     precision = devices.choose_precision(settings.precision)
     print(devices.describe(strategy, precision), file=sys.stderr)
-    suite = evaluation.tuning_tasks() if recipe.calibrate else None  # Missing data should fail now.
+    suite = _calibration_tasks(recipe)  # Missing data should fail before the long part.
 
     pinned, folder = _find_backbone(recipe)
     backbone_key = digest([sha256(folder / name) for name in backbones.BACKBONE_FILES])
@@ -59,7 +65,6 @@ def train(recipe: Recipe, output: Path, strategy: tf.distribute.Strategy | None 
         teacher and teacher.key,
         [digest(corpus.documents, corpus.positives) for corpus in corpora],
     )
-    work = output.resolve().with_name(f"{output.resolve().name}.run")
     Trainer(network, settings, len(sampler), strategy).run(sampler.batch_at, work, key)
     if not devices.is_chief(strategy):
         return
@@ -80,6 +85,12 @@ def train(recipe: Recipe, output: Path, strategy: tf.distribute.Strategy | None 
         print(evaluation.summary_text([result]), file=sys.stderr)
         calibration = fit_calibration(list(result.tasks.values()))
         write_model(output, msgspec.structs.replace(manifest, calibration=calibration), files)
+
+
+def _calibration_tasks(recipe: Recipe) -> list[evaluation.Task]:
+    tasks: Iterable[evaluation.Task] = evaluation.tuning_tasks() if recipe.calibrate else []
+    embeds = isinstance(recipe.network, DualEncoderConfig)
+    return [task for task in tasks if embeds or len(task.labels) <= MAX_SCORER_LABELS]
 
 
 def _find_backbone(recipe: Recipe) -> tuple[Backbone | None, Path]:

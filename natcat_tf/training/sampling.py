@@ -56,7 +56,13 @@ class Sampler:
         # A text whose own label is withheld shows what "other" and "none" mean.
         withheld = [dice.random() < self.settings.catch_all for _ in rows]
         build = self._shared_labels if isinstance(self.network, DualEncoder) else self._own_labels
-        return Batch(_pad(self._text_ids(corpus, rows)), *build(corpus, rows, withheld, dice))
+        label_ids, targets = build(corpus, rows, withheld, dice)
+        text_ids = self._text_ids(corpus, rows)
+        if getattr(self.network, "layout", None) == "pair":  # The limit is on the whole pair.
+            marks = 4 if self.network.tokenizer.is_byte_level else 3
+            room = corpus.data.max_tokens - marks - (label_ids != PAD).sum(axis=2).max(axis=1)
+            text_ids = [ids[: max(1, size)] for ids, size in zip(text_ids, room, strict=True)]
+        return Batch(_pad(text_ids), label_ids, targets)
 
     def _shared_labels(
         self, corpus: Corpus, rows: list[int], withheld: list[bool], dice: random.Random

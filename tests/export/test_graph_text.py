@@ -46,6 +46,10 @@ def read_definition(name):
         definition["normalizer"]["lowercase"] = False
         del definition["model"]["vocab"]["and"]
         return json.dumps(definition)
+    if name == "uncased roberta":
+        return json.dumps(
+            json.loads(read_definition("roberta")) | {"normalizer": {"type": "Lowercase"}}
+        )
     if name not in PUBLIC:
         return tiny_models.make_tokenizer(name).to_str()
     found = huggingface_hub.try_to_load_from_cache(name, "tokenizer.json", revision=PUBLIC[name])
@@ -66,7 +70,9 @@ def test_real_text_gets_the_ids_of_the_reference_tokenizer(name, news_texts):
     assert_same(texts, graph_tokenizer(tokenizer)(tf.constant(texts)).to_list(), expected)
 
 
-@pytest.mark.parametrize("name", ["bert", "cased bert with a skipped id", "roberta", *PUBLIC])
+@pytest.mark.parametrize(
+    "name", ["bert", "cased bert with a skipped id", "roberta", "uncased roberta", *PUBLIC]
+)
 def test_tokenizers_give_the_same_ids(name, awkward_texts):
     definition = read_definition(name)
     tokenizer = Tokenizer(definition)
