@@ -40,6 +40,7 @@ REQUIRED = [
 BEAM = "apache-beam>=2.79,<3"
 NLTK = "nltk>=3.10,<4"
 SKLEARN = "scikit-learn>=1.9,<2"
+SPACY = "spacy>=3.8.21,<3.9"  # en_core_web_sm is built for one minor release.
 EVALUATION = [SKLEARN, "jinja2>=3.1.6"]
 FEATURES = {
     "beam": [BEAM],
@@ -50,9 +51,10 @@ FEATURES = {
         "lxml>=6.2",
         "mwparserfromhell>=0.7.2",
         "py7zr>=1.1",
-        "spacy>=3.8.21,<3.9",  # en_core_web_sm is built for one minor release.
+        SPACY,
     ],
     "evaluation": EVALUATION,
+    "senses": [*EVALUATION, NLTK, SPACY, "pooch>=1.9,<2"],
     "sklearn": [SKLEARN],
     "training": [*EVALUATION, NLTK, "tensorboard>=2.22"],
 }

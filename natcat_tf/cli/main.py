@@ -9,7 +9,18 @@ import click
 from natcat_tf import __version__
 from natcat_tf.cli.quiet import quieten_tensorflow
 
-COMMANDS = ("classify", "tag", "adapt", "train", "evaluate", "export", "zoo", "data")
+COMMANDS = (
+    "classify",
+    "tag",
+    "adapt",
+    "train",
+    "evaluate",
+    "reproduce",
+    "export",
+    "zoo",
+    "data",
+    "senses",
+)
 USER_ERRORS = (ValueError, TypeError, OSError, ModuleNotFoundError)
 
 
