@@ -1,4 +1,7 @@
 import json
+import re
+import shlex
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -61,3 +64,15 @@ def test_what_is_not_one_document_is_refused_in_a_line(natcat_senses, mapping_fi
 def test_json_marks_what_comes_from_csi(csi, tagger):
     found = json.loads(CliRunner().invoke(main, ["senses", "The court", "--json"]).stdout)
     assert (found["inventory"], found["non_commercial"]) == ("csi", True)
+
+
+def test_the_manuals_examples(csi, tagger, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/senses.md").read_text(encoding="utf-8")
+    (line,) = re.findall(r"^natcat (.*)", page, re.MULTILINE)
+    assert "court.n.04" in CliRunner().invoke(main, shlex.split(line)).stdout
+
+    monkeypatch.chdir(tmp_path)
+    Path("domains.csv").write_text(re.findall(r"```\n(sense,domain.*?)```", page, re.DOTALL)[0])
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert (names["found"].votes["LAW_AND_CRIME_"], names["domains"]) == (8, ["law", "sport"])
