@@ -106,7 +106,7 @@ def test_each_text_may_have_its_own_labels(model):
     assert model.classify(TEXTS, own) == [
         model.classify(text, labels) for text, labels in zip(TEXTS, own, strict=True)
     ]
-    with pytest.raises(ValueError, match="each of the 4 texts. Received 2"):
+    with pytest.raises(ValueError, match=r"each of the 4 texts. Received 2"):
         model.classify(TEXTS, own[:2])
 
 

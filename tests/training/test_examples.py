@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from natcat_tf.models.padding import PAD
+from natcat_tf.senses import load_wordnet
 from natcat_tf.training.batch import IGNORED
 from natcat_tf.training.category_names import broadener, word_splitter
 from natcat_tf.training.corpus import draw_corpus
@@ -58,7 +59,7 @@ def test_a_label_that_fits_is_never_taught_as_wrong(tiny_model, kind):
                 fits = not set(re.findall(r"\w+", words(network, ids))).isdisjoint(
                     corpus.documents[row][1]
                 )
-                assert target == IGNORED or target == fits
+                assert target in (IGNORED, fits)
             assert not (none_fits and 1 in targets)
 
 
@@ -117,9 +118,7 @@ def test_tones_come_in_equal_numbers_with_the_teachers_scores(write_recipe, tiny
 
 def test_a_plural_category_gives_its_kinds(real_data, monkeypatch):
     monkeypatch.setenv("NATCAT_DATA", str(real_data))
-    from natcat_tf.training.sources import _wordnet
-
-    kinds = broadener(_wordnet())
+    kinds = broadener(load_wordnet())
     assert kinds("villages in poland")[:2] == ("village", "community")
     assert kinds("history of poland") == ()
 
