@@ -59,9 +59,9 @@ def broadener(wordnet: Any) -> Callable[[str], tuple[str, ...]]:
         ]
         names = [singular]
         for _ in range(HYPERNYM_STEPS):
-            senses = [
-                s for sense in senses[:1] for s in sense.hypernyms() if s.min_depth() >= MIN_DEPTH
-            ]
+            # NLTK gives them in an order that changes from one process to the next.
+            above = sorted(senses[0].hypernyms()) if senses else []
+            senses = [sense for sense in above if sense.min_depth() >= MIN_DEPTH]
             names += [sense.lemma_names()[0].replace("_", " ").lower() for sense in senses]
         return tuple(names)
 

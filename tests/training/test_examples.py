@@ -123,6 +123,18 @@ def test_a_plural_category_gives_its_kinds(real_data, monkeypatch):
     assert kinds("history of poland") == ()
 
 
+def test_kinds_do_not_depend_on_the_order_that_wordnet_gives(real_data, monkeypatch):
+    """It changes between processes, and a resumed run would then refuse its own checkpoint."""
+    monkeypatch.setenv("NATCAT_DATA", str(real_data))
+    wordnet, names = load_wordnet(), ["dogs", "golfers", "buses", "actors", "guitars"]
+    expected = list(map(broadener(wordnet), names))
+    synset = type(wordnet.synset("dog.n.01"))
+    hypernyms = synset.hypernyms
+    monkeypatch.setattr(synset, "hypernyms", lambda sense: hypernyms(sense)[::-1])
+    assert list(map(broadener(wordnet), names)) == expected
+    assert expected[0][:2] == ("dog", "canine")
+
+
 def test_the_authors_sample_gives_its_own_negatives(real_data, monkeypatch, tiny_model):
     monkeypatch.setenv("NATCAT_DATA", str(real_data))
     data = Data(dataset="natcat/reddit", texts=8, negatives="given")
