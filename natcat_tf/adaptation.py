@@ -17,15 +17,15 @@ DAMPED_DIRECTIONS = 20  # The widest directions of variation, which would drown 
 NEIGHBOURS = 5
 NEIGHBOURHOOD = 1_000  # Agreement rises with density, so it is measured among this many texts.
 # Neighbours' agreement beyond chance: below the first, clusters do not follow the labels.
-DOUBTFUL, CLEAR = 0.45, 0.7
+DOUBTFUL, CLEAR = 0.3, 0.6
 # Each pair holds the value for doubtful clusters, then for clear ones.
-BASELINE_WEIGHT = (0.25, 1.0)
+BASELINE_WEIGHT = (0.7, 1.0)
 CLUSTER_WEIGHT = (0.2, 2.0)
-SHARE_WEIGHT = (0.25, 0.5)
+SHARE_WEIGHT = (0.4, 0.6)
 SHARPNESS = 1.4
 PSEUDO_TEXTS = 5  # A label with few texts stays near the centre of all.
 ENOUGH_TEXTS, ENOUGH_TEXTS_A_LABEL = 100, 6
-PRIOR_VARIANCE = {"vectors": 0.15, "logits": 0.1, "bias": 0.5}
+PRIOR_VARIANCE = {"vectors": 1.0, "logits": 0.1, "bias": 0.5}
 
 Head = tuple[np.ndarray, np.ndarray]
 
