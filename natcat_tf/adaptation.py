@@ -22,10 +22,13 @@ DOUBTFUL, CLEAR = 0.3, 0.6
 BASELINE_WEIGHT = (0.7, 1.0)
 CLUSTER_WEIGHT = (0.2, 2.0)
 SHARE_WEIGHT = (0.4, 0.6)
+SCORER_WEIGHTS = (0.7, 0.0, 0.1)  # The same three, where features are logits.
+# How firmly a scorer rejects a label says nothing of its bias where the label competes.
+SCORER_FLOOR = -2.0
 SHARPNESS = 1.4
 PSEUDO_TEXTS = 5  # A label with few texts stays near the centre of all.
 ENOUGH_TEXTS, ENOUGH_TEXTS_A_LABEL = 100, 6
-PRIOR_VARIANCE = {"vectors": 1.0, "logits": 0.1, "bias": 0.5}
+PRIOR_VARIANCE = {"vectors": 1.0, "logits": 0.3, "bias": 0.5}
 
 Head = tuple[np.ndarray, np.ndarray]
 
@@ -92,13 +95,18 @@ def _from_texts(features: np.ndarray, head: Head, space: _Space, temperature: fl
     (texts, labels), vectors = before.shape, weights.ndim == 2
     points = space.points(features)
     evidence = min(1.0, texts / max(ENOUGH_TEXTS, ENOUGH_TEXTS_A_LABEL * labels)) ** 2
-    trust = _agreement(features - space.mean, before.argmax(axis=1)) if vectors else 0.0
-    baseline_weight, cluster_weight, share_weight = (
-        evidence * np.interp(trust, (DOUBTFUL, CLEAR), ends)
-        for ends in (BASELINE_WEIGHT, CLUSTER_WEIGHT, SHARE_WEIGHT)
-    )
+    if vectors:
+        trust = _agreement(features - space.mean, before.argmax(axis=1))
+        baseline_weight, cluster_weight, share_weight = (
+            evidence * np.interp(trust, (DOUBTFUL, CLEAR), ends)
+            for ends in (BASELINE_WEIGHT, CLUSTER_WEIGHT, SHARE_WEIGHT)
+        )
+        relative = before
+    else:
+        baseline_weight, cluster_weight, share_weight = evidence * np.array(SCORER_WEIGHTS)
+        relative = np.logaddexp(before, SCORER_FLOOR)
 
-    relative = before - before.mean(axis=1, keepdims=True)
+    relative = relative - relative.mean(axis=1, keepdims=True)
     logits, centres = before, np.zeros_like(weights)
     for _ in range(ROUNDS):
         shares = softmax(SHARPNESS * logits, axis=1)

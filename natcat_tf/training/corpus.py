@@ -33,6 +33,7 @@ class Corpus:
     opinion: Opinion | None = None
     opinion_weight: float = 0.0
     near_misses: list[list[str]] | None = None  # For each text, labels that almost fit.
+    related: Callable[[str], list[str]] | None = None  # For a label, others like it.
 
 
 def draw_corpus(data: Data, documents: list[Document], kinds: Kinds | None, seed: int) -> Corpus:

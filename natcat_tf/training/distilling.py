@@ -1,6 +1,7 @@
 """Gives corpora a teacher's opinion, and the near misses that it finds for each text."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from natcat_tf.training.corpus import Corpus
 from natcat_tf.training.teacher import Teacher
 
 NEAR_MISSES = 24
+RELATED = 10
 TEXTS_AT_ONCE = 1_000
 
 
@@ -22,6 +24,11 @@ def with_teacher(corpora: list[Corpus], teacher: Teacher, weight: float) -> list
     vectors, place = teacher.label_vectors(names), {name: row for row, name in enumerate(names)}
     common = _common_labels(corpora)
     common_vectors = vectors[[place[name] for name in common]]
+
+    @functools.cache
+    def related(name: str) -> list[str]:
+        nearest = np.argsort(-common_vectors @ vectors[place[name]], kind="stable")[:RELATED]
+        return [common[row] for row in nearest if common[row] != name]
 
     def teach(corpus: Corpus) -> Corpus:
         words = [document.text for document in corpus.documents]
@@ -38,7 +45,7 @@ def with_teacher(corpora: list[Corpus], teacher: Teacher, weight: float) -> list
         )
         near_misses = [[common[column] for column in row] for row in nearest]
         return dataclasses.replace(
-            corpus, opinion=opinion, opinion_weight=weight, near_misses=near_misses
+            corpus, opinion=opinion, opinion_weight=weight, near_misses=near_misses, related=related
         )
 
     return [teach(corpus) for corpus in corpora]

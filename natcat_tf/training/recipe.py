@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from natcat_tf.storage.manifest import NetworkConfig, Record
+from natcat_tf.storage.manifest import BinaryScorerConfig, NetworkConfig, Record
 from natcat_tf.zoo import registry
 
 BUILT_IN = Path(__file__).parent / "recipes"
@@ -56,6 +56,7 @@ class Training(Record, frozen=True):
     softmax_loss: Weight = 0.0
     catch_all: Fraction = 0.0
     joined: Fraction = 0.0
+    listed: Fraction = 0.0
     teacher: str | None = None
     teacher_weight: Fraction = 0.0
     precision: Literal["auto", "float32", "mixed_float16", "mixed_bfloat16"] = "auto"
@@ -79,6 +80,11 @@ class Recipe(Record, frozen=True, kw_only=True):
         taught = self.training.teacher_weight or any(data.labels == "tones" for data in self.data)
         if taught and not self.training.teacher:
             raise ValueError("Expected a `teacher`, which tones and `teacher_weight` need")
+        scores = isinstance(self.network, BinaryScorerConfig)
+        if self.training.listed and not (scores and self.training.teacher_weight):
+            raise ValueError(
+                "Expected a binary scorer and a `teacher_weight`, which `listed` needs"
+            )
 
 
 def read_recipe(recipe: str | Path) -> Recipe:

@@ -88,7 +88,8 @@ class Sampler:
         for place, (row, out) in enumerate(zip(rows, withheld, strict=True)):
             labels = [] if out else [corpus.positives[row]]
             labels += self._negatives(corpus, row, dice)[: 2 * width] or [corpus.positives[row]]
-            labels, fits = self._join_some(corpus, labels, _targets(corpus, [row], labels), dice)
+            worded = [self._perhaps_listed(corpus, label, dice) for label in labels]
+            labels, fits = self._join_some(corpus, worded, _targets(corpus, [row], labels), dice)
             labels = labels[:width]
             targets[place, : len(labels)] = fits[0, :width]
             labels += [""] * (width - len(labels))
@@ -96,6 +97,18 @@ class Sampler:
                 labels[-1], targets[place, -1] = dice.choice(corpus.catch_alls), out
             names += labels
         return self._label_ids(names).reshape(len(rows), width, -1), targets
+
+    def _perhaps_listed(self, corpus: Corpus, label: str, dice: random.Random) -> str:
+        """Makes descriptions such as "invoices, refunds, charges".
+
+        A scorer that never sees them takes words that match each other for a match with the text.
+        """
+        if not (self.settings.listed and corpus.related and dice.random() < self.settings.listed):
+            return label
+        related = corpus.related(label)
+        parts = [label, *dice.sample(related, min(len(related), dice.randint(2, 4)))]
+        dice.shuffle(parts)
+        return dice.choice((" ", ", ")).join(parts)
 
     def _join_some(
         self, corpus: Corpus, labels: list[str], targets: np.ndarray, dice: random.Random

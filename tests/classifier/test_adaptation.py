@@ -87,3 +87,17 @@ def test_a_scorers_logits_get_a_slope_and_a_bias_each():
     weights, bias = adapted(logits[:100], (np.ones(3), np.zeros(3)), answers[:100])
     assert weights.shape == (3,)
     assert np.mean((logits * weights + bias).argmax(axis=1) == answers.argmax(axis=1)) > 0.93
+
+
+def test_a_scorers_firm_rejections_are_not_taken_for_a_bias():
+    random = np.random.default_rng(5)
+    classes = random.choice(4, 600)
+    # Every label scores alike where it fits, but a narrow one falls much lower elsewhere.
+    logits = np.where(np.eye(4)[classes], 1.0, [-3, -3, -3, -12]) + random.normal(size=(600, 4))
+    rivals = (classes == 0) & (random.random(600) < 0.5)
+    logits[rivals, 3] = random.normal(-2, 1, rivals.sum())
+    weights, bias = adapted(logits, (np.ones(4), np.zeros(4)))
+    before, after = (
+        np.mean(x.argmax(axis=1) == classes) for x in (logits, logits * weights + bias)
+    )
+    assert after >= before - 0.01

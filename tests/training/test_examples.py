@@ -9,6 +9,7 @@ from natcat_tf.senses import load_wordnet
 from natcat_tf.training.batch import IGNORED
 from natcat_tf.training.category_names import broadener, word_splitter
 from natcat_tf.training.corpus import draw_corpus
+from natcat_tf.training.distilling import with_teacher
 from natcat_tf.training.documents import Document, read_documents
 from natcat_tf.training.keywords import keyword_corpus
 from natcat_tf.training.recipe import Data, Training, read_recipe
@@ -61,6 +62,19 @@ def test_a_label_that_fits_is_never_taught_as_wrong(tiny_model, kind):
                 )
                 assert target in (IGNORED, fits)
             assert not (none_fits and 1 in targets)
+
+
+def test_a_listed_label_holds_its_own_name_among_related_ones(tiny_model):
+    model, network = tiny_model("dual", "bert"), tiny_model("one_pass", "bert").engine.network
+    teacher = Teacher(lambda: model.engine.network, model.calibration, "tiny")
+    (corpus,) = with_teacher([draw_corpus(Data(file="x"), DOCUMENTS, None, 0)], teacher, 0.1)
+    sampler = Sampler([corpus], network, Training(batch_size=8, listed=1.0))
+    batch = sampler.batch_at(0)
+    for row, ids, targets in zip(sampler.plan[0][1], batch.label_ids, batch.targets, strict=True):
+        own, parts = corpus.positives[row], set(re.findall(r"\w+", words(network, ids[0])))
+        assert 3 <= len(parts) <= 5
+        assert {own} <= parts <= {own, *corpus.related(own)}
+        assert targets[0] >= 0.9 > 0.1 >= targets[1:].max()
 
 
 def test_a_pair_keeps_within_the_token_limit(tiny_model):
