@@ -1,0 +1,71 @@
+"""Runs each page's Python blocks and `natcat` commands in order, with tiny models for the zoo's."""
+
+import gzip
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from natcat_tf.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^(<!-- not run.*\n)?```(\w*)\n((?:.*\n)*?)```", re.MULTILINE)
+COMMAND = re.compile(r"^(?:cat (\S+) \| )?natcat (.*)", re.MULTILINE)
+TAKE_A_MODEL = ("classify", "tag", "adapt", "export")
+TEXTS = [f"{words} {number}" for number in range(6) for words in ("refund my card", "a phone bug")]
+
+
+def examples(page):
+    return [(kind, code) for skip, kind, code in BLOCK.findall(page.read_text()) if not skip]
+
+
+@pytest.fixture
+def sample_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tickets = pd.DataFrame({"body": TEXTS, "team": ["billing", "bug"] * 6})
+    tickets.to_csv("tickets.csv", index=False)
+    tickets.rename(columns={"body": "Summary"}).to_excel("tickets.xlsx", index=False)
+    Path("reviews.csv.gz").write_bytes(gzip.compress("\n".join(["text", *TEXTS]).encode()))
+    Path("articles.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in TEXTS))
+    Path("headlines.txt").write_text("\n".join(TEXTS))
+    Path("short.txt").write_text("billing\nbug\n")
+    for name in ("teams.txt", "described.txt"):
+        Path(name).write_text("billing: refund or bank\nbug: software\n")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page, sample_files, tiny_folder, tiny_backbone, tiny_model):
+    dual, names = str(tiny_folder("dual", "bert")), {}
+    if page.name == "serving.md":  # It exports what the page on adapting saved.
+        tiny_model("dual", "bert").with_labels(["billing", "bug"]).save("tickets")
+    for kind, code in examples(page):
+        code = re.sub(r"(ro)?bert(a?)-natcat", str(tiny_folder("one_pass", "bert")), code)
+        code = code.replace("e5-natcat", dual)
+        if kind == "python":
+            exec(code, names)
+        elif kind == "toml":
+            recipe = code.replace("intfloat/e5-base-v2", str(tiny_backbone("bert")))
+            Path("support.toml").write_text(recipe)
+        for piped, line in COMMAND.findall(code.replace("\\\n", "")):
+            arguments = shlex.split(line, comments=True)
+            if arguments[0] in TAKE_A_MODEL and "--model" not in arguments:
+                arguments += ["--model", dual]
+            result = CliRunner().invoke(main, arguments, Path(piped).read_text() if piped else None)
+            assert result.exit_code == 0, f"natcat {line}\n{result.output}"
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, *ROOT.glob("zoo/*/*/card.md")], ids=lambda page: str(page.relative_to(ROOT))
+)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]

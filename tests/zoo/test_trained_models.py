@@ -1,0 +1,66 @@
+"""The shipped models themselves. The first run downloads their backbones."""
+
+import functools
+import random
+
+import numpy as np
+import pytest
+
+from natcat_tf import zoo
+
+NEWS = ["world", "sports", "business", "science technology"]
+load = functools.lru_cache(maxsize=1)(zoo.load)
+
+
+@pytest.fixture(scope="module", params=["e5-natcat", "roberta-natcat", "bert-natcat"])
+def model(request):
+    yield load(request.param)
+    load.cache_clear()
+
+
+def test_plain_cases_get_the_plain_answer(model):
+    cases = {
+        "Arsenal win the cup with a goal in extra time": "sports",
+        "Shares slide as the bank reports a quarterly loss": "business",
+        "Whisk the eggs, add flour and bake for an hour": "cooking",
+    }
+    assert [p.label for p in model.classify(cases.keys(), cases.values())] == list(cases.values())
+    reviews = ["I loved it, a wonderful purchase!", "Awful. It broke in a day and I hate it."]
+    tones = ["praise", "complaint"]
+    assert [p.label for p in model.classify(reviews, tones)] == tones
+
+
+def test_a_threshold_tells_a_fit_from_none(model):
+    texts = ["Arsenal win the cup with a goal in extra time", "Preheat the oven and grease a tin"]
+    predictions = model.classify(texts, ["sports", "business"], threshold=0.3)
+    assert [p.label for p in predictions] == ["sports", None]
+
+
+def test_a_logit_is_the_same_alone_and_among_500_labels_in_a_batch(model):
+    text, others = "Oil tops $50 a barrel", [f"topic {number}" for number in range(500)]
+    alone = model.score(text, ["business"])[0, 0]
+    model.engine.forget()
+    among = model.score(["A longer text, so that the other is padded", text], [*others, "business"])
+    assert among[1, -1] == pytest.approx(alone, abs=1e-3)
+
+
+def accuracy_on_news(model, real_data, count):
+    import tfds_builders
+
+    rows = list(tfds_builders.read("cateval/agnews", "test", real_data))
+    rows = random.Random(0).sample(rows, count)
+    predictions = model.classify([row["text"] for row in rows], NEWS)
+    return np.mean(
+        [p.label == NEWS[r["labels"][0]] for p, r in zip(predictions, rows, strict=True)]
+    )
+
+
+def test_real_news_is_sorted_well(model, real_data):
+    assert accuracy_on_news(model, real_data, 150) >= 0.62
+
+
+@pytest.mark.slow
+def test_roberta_beats_the_papers_reddit_model_on_1000_news_rows(real_data):
+    accuracy = accuracy_on_news(load("roberta-natcat"), real_data, 1000)
+    print(f"{accuracy:.1%}")
+    assert accuracy >= 0.62
