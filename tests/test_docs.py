@@ -63,7 +63,8 @@ def test_examples_run(page, sample_files, tiny_folder, tiny_backbone, tiny_model
     "page", [*PAGES, *ROOT.glob("zoo/*/*/card.md")], ids=lambda page: str(page.relative_to(ROOT))
 )
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = BLOCK.sub("", page.read_text())
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
