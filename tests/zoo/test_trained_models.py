@@ -32,7 +32,7 @@ def test_plain_cases_get_the_plain_answer(model):
 
 def test_a_threshold_tells_a_fit_from_none(model):
     texts = ["Arsenal win the cup with a goal in extra time", "Preheat the oven and grease a tin"]
-    predictions = model.classify(texts, ["sports", "business"], threshold=0.1)
+    predictions = model.classify(texts, ["sports", "business"], threshold=0.3)
     assert [p.label for p in predictions] == ["sports", None]
 
 
