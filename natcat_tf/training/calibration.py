@@ -1,16 +1,33 @@
 """Fits what turns a network's logits into probabilities that can be believed."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from natcat_tf import evaluation, zoo
 from natcat_tf.evaluation import metrics
 from natcat_tf.evaluation.results import TaskResult
-from natcat_tf.storage.manifest import Calibration
+from natcat_tf.storage.manifest import Calibration, DualEncoderConfig
+from natcat_tf.training.recipe import Recipe
 
 TEMPERATURES = np.geomspace(0.1, 10, 81)
 MIN_SLOPE = 0.01
+MAX_SCORER_LABELS = 50  # A scorer reads each label with each text; more would double the wait.
+
+
+def calibration_tasks(recipe: Recipe) -> list[evaluation.Task]:
+    tasks: Iterable[evaluation.Task] = evaluation.tuning_tasks() if recipe.calibrate else []
+    embeds = isinstance(recipe.network, DualEncoderConfig)
+    return [task for task in tasks if embeds or len(task.labels) <= MAX_SCORER_LABELS]
+
+
+def calibrate(model: Path, tasks: list[evaluation.Task]) -> Calibration:
+    result = evaluation.evaluate(zoo.load(model), tasks, name="before calibration")
+    print(evaluation.summary_text([result]), file=sys.stderr)
+    return fit_calibration(list(result.tasks.values()))
 
 
 def fit_calibration(results: Sequence[TaskResult]) -> Calibration:

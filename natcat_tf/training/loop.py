@@ -1,9 +1,9 @@
 """The one training loop, on any `tf.distribute` strategy."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import keras
 import numpy as np
@@ -12,10 +12,20 @@ from tqdm.auto import tqdm
 
 from natcat_tf.models.network import Network
 from natcat_tf.training import checkpoints
-from natcat_tf.training.batch import Batch
 from natcat_tf.training.devices import is_chief
-from natcat_tf.training.loss import text_losses
 from natcat_tf.training.recipe import Training
+
+
+class Course(Protocol):
+    """What is learnt: a batch for each step, and what to minimise on it."""
+
+    def __len__(self) -> int: ...
+
+    def parts_at(self, step: int, parts: int) -> Sequence[Sequence[np.ndarray]]:
+        """The step's batch, cut into equal parts. Each is the arrays that `losses` takes."""
+
+    def losses(self, *arrays: Any, seed: tf.Tensor) -> tf.Tensor:
+        """A loss for each text of a part."""
 
 
 class _Adam(keras.optimizers.Adam):
@@ -37,9 +47,10 @@ class Trainer:
     """
 
     def __init__(
-        self, network: Network, settings: Training, steps: int, strategy: tf.distribute.Strategy
+        self, network: Network, settings: Training, course: Course, strategy: tf.distribute.Strategy
     ) -> None:
-        self.network, self.settings, self.steps, self.strategy = network, settings, steps, strategy
+        self.network, self.settings, self.strategy = network, settings, strategy
+        self.course, self.steps = course, len(course)
         self.parts = strategy.num_replicas_in_sync * settings.accumulation
         if settings.batch_size % self.parts:
             raise ValueError(
@@ -70,7 +81,7 @@ class Trainer:
             return keras.optimizers.LossScaleOptimizer(adam, initial_scale=2.0**10)
         return adam
 
-    def run(self, batch_at: Callable[[int], Batch], folder: Path, key: str) -> None:
+    def run(self, folder: Path, key: str) -> None:
         """Trains to the last step, from the checkpoint in `folder` if there is one."""
         folder.mkdir(parents=True, exist_ok=True)
         start = checkpoints.restore(folder, key, self.state)
@@ -86,7 +97,7 @@ class Trainer:
             disable=not chief,
         ) as bar:
             for step in range(start, self.steps):
-                loss = self.step(batch_at(step), step)
+                loss = self.step(step)
                 smoothed = loss if smoothed is None else 0.95 * smoothed + 0.05 * loss
                 bar.set_postfix(loss=f"{smoothed:.3f}", refresh=False)
                 bar.update()
@@ -96,13 +107,13 @@ class Trainer:
                     if (step + 1) % self.settings.checkpoint_every == 0 or step + 1 == self.steps:
                         checkpoints.save(folder, key, self.state, step + 1)
 
-    def step(self, batch: Batch, step: int) -> float:
+    def step(self, step: int) -> float:
         """One update. Gives the batch's mean loss."""
         seeds = [
             [step * self.parts + part + 1, self.settings.seed << 12] for part in range(self.parts)
         ]
         columns = [
-            *map(np.stack, zip(*batch.split(self.parts), strict=True)),
+            *map(np.stack, zip(*self.course.parts_at(step, self.parts), strict=True)),
             np.array(seeds, np.int32),
         ]
         if self._update is None:
@@ -143,12 +154,9 @@ class Trainer:
         self.optimizer.apply(replica.all_reduce("SUM", gradients), self.network.trainable_weights)
         return loss
 
-    def _gradients(
-        self, text_ids: tf.Tensor, label_ids: tf.Tensor, targets: tf.Tensor, seed: tf.Tensor
-    ) -> tuple[tf.Tensor, list[tf.Tensor]]:
+    def _gradients(self, *columns: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
         with tf.GradientTape() as tape:
-            logits = self.network(text_ids, label_ids, seed=seed)
-            losses = text_losses(logits, targets, self.settings)
+            losses = self.course.losses(*columns[:-1], seed=columns[-1])
             loss = tf.reduce_sum(losses) / self.settings.batch_size
             scaled = self.optimizer.scale_loss(loss)
         gradients = tape.gradient(scaled, self.weights, unconnected_gradients="zero")

@@ -64,6 +64,13 @@ class Training(Record, frozen=True):
     checkpoint_every: Count = 100
 
 
+class Student(Record, frozen=True):
+    """Makes a dual encoder learn the teacher's vectors of texts and labels."""
+
+    layers: tuple[Annotated[int, msgspec.Meta(ge=0)], ...] = ()  # The backbone's that stay, or all.
+    glosses: Annotated[int, msgspec.Meta(ge=0)] = 0  # Further texts, from WordNet.
+
+
 class Recipe(Record, frozen=True, kw_only=True):
     name: str
     version: Count = 1
@@ -71,6 +78,8 @@ class Recipe(Record, frozen=True, kw_only=True):
     licence: str = ""
     retriever: str | None = None
     calibrate: bool = False
+    epochs: Count = 1  # Passes over the data.
+    student: Student | None = None
     backbone: BackboneChoice
     network: NetworkConfig
     data: Annotated[tuple[Data, ...], msgspec.Meta(min_length=1)]

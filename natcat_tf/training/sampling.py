@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from natcat_tf.engine import ragged
+from natcat_tf.models.block import Tensor
 from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.network import Network
 from natcat_tf.models.padding import PAD
@@ -13,6 +14,7 @@ from natcat_tf.models.windows import MAX_LABEL_TOKENS
 from natcat_tf.models.wording import MAX_TEXT_CHARACTERS
 from natcat_tf.training.batch import IGNORED, Batch
 from natcat_tf.training.corpus import Corpus
+from natcat_tf.training.loss import text_losses
 from natcat_tf.training.recipe import Training
 
 BATCHES_SORTED_TOGETHER = 30
@@ -49,6 +51,13 @@ class Sampler:
             near.sort(key=lengths.__getitem__)
             batches += [near[first : first + size] for first in range(0, len(near), size)]
         return batches
+
+    def parts_at(self, step: int, parts: int) -> list[Batch]:
+        return self.batch_at(step).split(parts)
+
+    def losses(self, *arrays: Tensor, seed: Tensor) -> Tensor:
+        text_ids, label_ids, targets = arrays
+        return text_losses(self.network(text_ids, label_ids, seed=seed), targets, self.settings)
 
     def batch_at(self, step: int) -> Batch:
         corpus, rows = self.plan[step]

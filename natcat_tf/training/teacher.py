@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
@@ -11,8 +12,11 @@ from tqdm.auto import tqdm
 from natcat_tf.cache import cache_dir
 from natcat_tf.engine import Engine
 from natcat_tf.models.network import Network
-from natcat_tf.storage.manifest import Calibration
+from natcat_tf.storage.manifest import Calibration, DualEncoderConfig
+from natcat_tf.storage.networks import build_network
 from natcat_tf.storage.stored_model import digest
+from natcat_tf.training.recipe import Recipe
+from natcat_tf.zoo.handles import resolve
 
 ROWS_PER_FILE = 2_000
 
@@ -53,3 +57,20 @@ class Teacher:
                 parts.append(safetensors.numpy.load_file(path)["vectors"])
                 bar.update(len(chunk))
         return np.concatenate(parts)
+
+
+def find_teacher(
+    recipe: Recipe, backbone: Path, backbone_key: str, precision: str
+) -> Teacher | None:
+    handle = recipe.training.teacher
+    if handle is None:
+        return None
+    stored = None if handle == "backbone" else resolve(handle)
+    config = stored.manifest.network if stored else recipe.network
+    if not isinstance(config, DualEncoderConfig):
+        raise ValueError(f"Expected a dual encoder as the teacher. Received: {handle}")
+    if stored is None:
+        key = digest(config, backbone_key, precision)
+        return Teacher(lambda: build_network(config, backbone, dtype=precision), Calibration(), key)
+    key = digest(stored.fingerprint, stored.manifest.calibration, precision)
+    return Teacher(lambda: stored.network(dtype=precision), stored.manifest.calibration, key)

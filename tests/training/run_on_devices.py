@@ -19,10 +19,10 @@ tf.config.set_logical_device_configuration(
 step = Trainer.step
 
 
-def step_or_die(trainer, batch, number):
+def step_or_die(trainer, number):
     if [str(number)] == last_step:
         os.kill(os.getpid(), signal.SIGKILL)
-    return step(trainer, batch, number)
+    return step(trainer, number)
 
 
 Trainer.step = step_or_die

@@ -90,7 +90,7 @@ def test_a_killed_run_resumes_to_the_same_weights(write_recipe, tmp_path, monkey
     assert not (tmp_path / "resumed").exists()
 
     steps, step = [], Trainer.step
-    monkeypatch.setattr(Trainer, "step", lambda *args: steps.append(args[2]) or step(*args))
+    monkeypatch.setattr(Trainer, "step", lambda *args: steps.append(args[1]) or step(*args))
     np.testing.assert_array_equal(trained_here(recipe, tmp_path / "resumed"), expected)
     assert steps == list(range(4, 12))
 

@@ -1,0 +1,95 @@
+"""What every kind of run shares: its folders, devices and backbone, and the model it writes."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tensorflow as tf
+
+from natcat_tf.models.network import Network
+from natcat_tf.storage import backbones
+from natcat_tf.storage.checksums import sha256
+from natcat_tf.storage.manifest import MANIFEST, Manifest
+from natcat_tf.storage.networks import build_network
+from natcat_tf.storage.replacing import check_replaceable
+from natcat_tf.storage.stored_model import WEIGHTS, digest, encode_arrays, write_model
+from natcat_tf.training import devices
+from natcat_tf.training.checkpoints import CHECKPOINT
+from natcat_tf.training.loop import Course, Trainer
+from natcat_tf.training.recipe import Recipe
+
+
+class Workspace:
+    """Refuses an `output` that holds another model, then finds the backbone."""
+
+    def __init__(self, recipe: Recipe, output: Path, strategy: tf.distribute.Strategy) -> None:
+        self.recipe, self.output, self.strategy = recipe, output, strategy
+        self.work = output.resolve().with_name(f"{output.resolve().name}.run")
+        check_replaceable(output)
+        if (output / MANIFEST).exists() and not (self.work / CHECKPOINT).exists():
+            raise FileExistsError(f"Expected a new folder. Received {output}, which holds a model.")
+        self.precision = devices.choose_precision(recipe.training.precision)
+        print(devices.describe(strategy, self.precision), file=sys.stderr)
+
+        source, revision = recipe.backbone.source, recipe.backbone.revision
+        self.pinned = None if Path(source).is_absolute() else backbones.pin(source, revision)
+        self.backbone = backbones.fetch(self.pinned) if self.pinned else Path(source)
+        backbones.check(self.backbone)
+        self.backbone_key = digest([sha256(self.backbone / n) for n in backbones.BACKBONE_FILES])
+
+    @property
+    def is_chief(self) -> bool:
+        return devices.is_chief(self.strategy)
+
+    def network(self) -> Network:
+        """The recipe's network, ready to train."""
+        settings = self.recipe.training
+        with self.strategy.scope():
+            network = build_network(self.recipe.network, self.backbone, dtype=self.precision)
+            network.encoder.dropout_rate = settings.dropout
+            if settings.lora_rank:
+                network.encoder.add_lora(
+                    settings.lora_rank, seed=settings.seed, top_layers=settings.lora_layers
+                )
+        return network
+
+    def fit(self, network: Network, course: Course, *inputs: object) -> None:
+        """Trains, from the last checkpoint if there is one.
+
+        `inputs` stand for whatever else decides the batches. A checkpoint holds a digest of them
+        and of the recipe, so changing what goes into it would orphan users' stopped runs.
+        """
+        recipe, settings = self.recipe, self.recipe.training
+        key = digest(
+            recipe.network,
+            recipe.data,
+            msgspec.structs.replace(
+                settings, checkpoint_every=1, lora_kept=1.0, precision=self.precision
+            ),
+            self.backbone_key,
+            *inputs,
+        )
+        Trainer(network, settings, course, self.strategy).run(self.work, key)
+
+    def write(self, network: Network, files: Mapping[str, Path | bytes], **fields: Any) -> None:
+        """Writes the model, with further `files` and manifest `fields`."""
+        recipe, weights = self.recipe, network.trained_weights()
+        kept = recipe.training.lora_kept
+        weights |= {name: kept * weights[name] for name in weights if name.endswith(".up")}
+        files = {WEIGHTS: encode_arrays(weights), **files}
+        if not self.pinned:
+            files |= {f"backbone/{n}": self.backbone / n for n in backbones.BACKBONE_FILES}
+        manifest = Manifest(
+            name=recipe.name,
+            version=recipe.version,
+            description=recipe.description,
+            licence=recipe.licence,
+            # A model that is shared should not give away the folders on its maker's machine.
+            training_data=tuple(dict.fromkeys(d.dataset or Path(d.name).name for d in recipe.data)),
+            network=recipe.network,
+            backbone=self.pinned,
+            retriever=recipe.retriever,
+        )
+        write_model(self.output, msgspec.structs.replace(manifest, **fields), files)
