@@ -15,4 +15,10 @@ def train(recipe: Recipe, output: Path, strategy: tf.distribute.Strategy | None 
 
     A run that was stopped continues from its last checkpoint.
     """
-    train_zero_shot(Workspace(recipe, output, strategy or devices.choose_strategy()))
+    space = Workspace(recipe, output, strategy or devices.choose_strategy())
+    if recipe.student:
+        from natcat_tf.training.student import train_student
+
+        train_student(space)
+    else:
+        train_zero_shot(space)
