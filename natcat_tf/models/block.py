@@ -5,20 +5,20 @@ under LoRA, and approximates BERT's GELU.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import keras
 from keras import ops
 
-Tensor = Any
+from natcat_tf.models.arrays import Tensor
+
 KeysAndValues = tuple[Tensor, Tensor]
 Dropout = Callable[[Tensor], Tensor]
 
 DENSE_PATHS = {
-    "query": "self_attention_layer/query",
-    "key": "self_attention_layer/key",
-    "value": "self_attention_layer/value",
-    "attention_output": "self_attention_layer/attention_output",
+    "query": "query",
+    "key": "key",
+    "value": "value",
+    "attention_output": "attention_output",
     "intermediate": "feedforward_intermediate_dense",
     "output": "feedforward_output_dense",
 }
@@ -30,8 +30,8 @@ def find_weight(layer: keras.Layer, path_end: str) -> keras.Variable:
 
 
 def gelu(x: Tensor) -> Tensor:
-    """The exact form. TensorFlow's own uses erfc, which is slow wherever it cannot be fused."""
-    return 0.5 * x * (1.0 + ops.erf(x / 2**0.5))
+    """The exact form, spelt so that LiteRT fuses it. TensorFlow's own uses the slow erfc."""
+    return x * 0.5 * (ops.erf(x * 2**-0.5) + 1.0)
 
 
 class Projection:
@@ -76,9 +76,26 @@ class Block:
     ) -> tuple[Tensor, KeysAndValues]:
         """Gives new states for `x` [batch, tokens, hidden], and the keys and values attended to."""
         batch, tokens, hidden = ops.shape(x)
-        head_dim = hidden // self.num_heads
         # TensorFlow fuses a bias and GELU only into a product of two matrices.
         x = ops.reshape(x, (-1, hidden))
+        attended, keys_and_values = self.attend(x, batch, tokens, attention_bias, memory, dropout)
+        x = self.attention_norm(x + dropout(attended))
+        inner = gelu(self.dense["intermediate"](x))
+        x = self.output_norm(x + dropout(self.dense["output"](inner)))
+        return ops.reshape(x, (batch, tokens, hidden)), keys_and_values
+
+    def attend(
+        self,
+        x: Tensor,
+        batch: Tensor,
+        tokens: Tensor,
+        attention_bias: Tensor,
+        memory: KeysAndValues | None,
+        dropout: Dropout,
+    ) -> tuple[Tensor, KeysAndValues]:
+        """Self-attention on `x` [batch * tokens, hidden], through its output projection."""
+        hidden = x.shape[-1]
+        head_dim = hidden // self.num_heads
 
         def heads(name: str) -> Tensor:
             split = ops.reshape(self.dense[name](x), (batch, tokens, self.num_heads, head_dim))
@@ -91,8 +108,4 @@ class Block:
         scores = ops.matmul(queries, ops.transpose(keys, (0, 1, 3, 2)))
         attention = ops.softmax(scores * head_dim**-0.5 + attention_bias)
         context = ops.transpose(ops.matmul(dropout(attention), values), (0, 2, 1, 3))
-        attended = self.dense["attention_output"](ops.reshape(context, (-1, hidden)))
-        x = self.attention_norm(x + dropout(attended))
-        inner = gelu(self.dense["intermediate"](x))
-        x = self.output_norm(x + dropout(self.dense["output"](inner)))
-        return ops.reshape(x, (batch, tokens, hidden)), (keys, values)
+        return self.dense["attention_output"](ops.reshape(context, (-1, hidden))), (keys, values)

@@ -23,15 +23,16 @@ class Encoder(keras.Layer):
         dtype: a Keras dtype policy, such as `"mixed_float16"`.
     """
 
+    block_type = Block
+
     def __init__(self, backbone: keras.Model, *, dtype: str = "float32") -> None:
         # Keras's own casting would round the embeddings and layer norms too.
         super().__init__(dtype="float32", autocast=False)
         self.block_dtype = keras.DTypePolicy(dtype).compute_dtype
         self.backbone = backbone
-        self.blocks = tuple(Block(layer) for layer in backbone.transformer_layers)
-        self.embeddings_norm = Norm(
-            backbone, "embeddings_layer_norm", backbone.embeddings_layer_norm.epsilon
-        )
+        self.blocks = tuple(self.block_type(layer) for layer in backbone.transformer_layers)
+        norm = getattr(backbone, "embeddings_layer_norm", None)
+        self.embeddings_norm = norm and Norm(backbone, "embeddings_layer_norm", norm.epsilon)
         self.hidden_dim = backbone.hidden_dim
         self.dropout_rate = 0.0
         self.adapters: dict[str, keras.Variable] = {}
@@ -51,15 +52,15 @@ class Encoder(keras.Layer):
         the tokens' own. Dropout is on when there is a `seed`.
         """
         if positions is None:
-            positions = ops.arange(ops.shape(token_ids)[1])[None]
+            positions = ops.expand_dims(ops.arange(ops.shape(token_ids)[1]), 0)
         if attention_mask is None:
-            attention_mask = is_token(token_ids)[:, None]
+            attention_mask = ops.expand_dims(is_token(token_ids), 1)
         dropout = self._dropout(seed)
         x = self._embed(
             token_ids, positions, ops.zeros((1, 1), "int32") if segments is None else segments
         )
         x = dropout(ops.cast(x, self.block_dtype))
-        bias = ops.cast(ops.where(attention_mask, 0.0, MASKED), x.dtype)[:, None]
+        bias = ops.expand_dims(ops.cast(ops.where(attention_mask, 0.0, MASKED), x.dtype), 1)
         attended = []
         for index, block in enumerate(self.blocks):
             x, keys_and_values = block(x, bias, memory[index] if memory else None, dropout)
@@ -72,7 +73,7 @@ class Encoder(keras.Layer):
         x += ops.take(position_table, positions, axis=0)
         if hasattr(self.backbone, "segment_embedding"):
             x += self.backbone.segment_embedding(segments)
-        return self.embeddings_norm(x)
+        return self.embeddings_norm(x) if self.embeddings_norm else x
 
     def _dropout(self, seed: Tensor) -> Dropout:
         if seed is None or not self.dropout_rate:
