@@ -7,6 +7,7 @@ import msgspec
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+INVENTORY = "inventory.csv"  # A sense-fusion model's copy of a user's senses and domains.
 
 FileName = Annotated[str, msgspec.Meta(pattern=r"^(backbone/)?\w[\w.-]*\Z")]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
@@ -34,7 +35,31 @@ class DualEncoderConfig(Record, frozen=True, tag_field="kind", tag="dual_encoder
     scale: Positive = 50.0
 
 
-NetworkConfig = BinaryScorerConfig | DualEncoderConfig
+class SenseFusionConfig(Record, frozen=True, tag_field="kind", tag="sense_fusion"):
+    # The others are controls: WordNet's first senses, the fusion layers alone, and neither.
+    senses: Literal["pwsd", "first", "masked", "none"] = "pwsd"
+    inventory: str = "lexnames"  # Or "csi", or a table of senses and domains.
+    nouns: Literal["lookup", "spacy"] = "lookup"
+    max_senses: Annotated[int, msgspec.Meta(ge=1, le=512)] = 32
+    max_tokens: Annotated[int, msgspec.Meta(ge=3, le=512)] = 256  # With [CLS] and [SEP].
+    feed_forward: Annotated[int, msgspec.Meta(ge=1, le=8)] = 1  # Its width, in hidden sizes.
+
+    @property
+    def reads_senses(self) -> bool:
+        return self.senses in ("pwsd", "first")
+
+    @property
+    def non_commercial(self) -> bool:
+        return self.senses == "pwsd" and self.inventory == "csi"
+
+
+class LanguageModelConfig(Record, frozen=True, tag_field="kind", tag="language_model"):
+    """GPT-2 as a baseline, which `baselines.load` opens."""
+
+    form: Literal["about", "candidates"] = "about"
+
+
+NetworkConfig = BinaryScorerConfig | DualEncoderConfig | SenseFusionConfig | LanguageModelConfig
 
 
 class Calibration(Record, frozen=True):
@@ -61,6 +86,7 @@ class Manifest(Record, frozen=True, kw_only=True):
     training_data: tuple[str, ...] = ()
     network: NetworkConfig
     backbone: Backbone | None  # None: the folder holds it, under backbone/.
+    precision: Literal["float32", "int8"] = "float32"  # What Python computes in by default.
     calibration: Calibration = Calibration()
     retriever: str | None = None  # The zoo's dual encoder whose tags a scorer reranks.
     fixed: FixedLabels | None = None
