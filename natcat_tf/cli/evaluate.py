@@ -1,5 +1,6 @@
 """`natcat evaluate`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -59,12 +60,14 @@ APPLIES_TO = {
     default=None,
     help="Also measure each model adapted to each task.  [default: only for intents]",
 )
+@click.option("--ensemble", is_flag=True, help="Also measure the models' ensemble.")
 @click.option("--cache/--no-cache", default=True, help="Reuse and keep scores.  [default: cache]")
 @click.option("--json", "json_path", type=OUTPUT, help="Write the figures to this .json file.")
 @click.option("--html", "html_path", type=OUTPUT, help="Write a report to this .html file.")
 def command(
     models: tuple[str, ...],
     adapt: bool | None,
+    ensemble: bool,
     cache: bool,
     json_path: Path | None,
     html_path: Path | None,
@@ -74,8 +77,11 @@ def command(
 
     \b
     natcat evaluate e5-natcat roberta-natcat --html report.html
+    natcat evaluate esa gpt2 gpt2-candidates --task sst2
     natcat evaluate --file tickets.csv --labels-file short.txt --labels-file long.txt
     """
+    if ensemble and len(set(models)) < 2:
+        raise click.UsageError("--ensemble needs two or more models.")
     kind = "file" if choice["file"] else choice["suite"]
     _refuse_unused_options(kind)
     for path, suffix in ((json_path, ".json"), (html_path, ".html")):
@@ -90,8 +96,8 @@ def command(
     suite = _suite(kind, choice)
     adapt = kind == "intents" if adapt is None else adapt
     results = [
-        _evaluate(handle, suite, choice, adapt=adapt, cache=cache)
-        for handle in dict.fromkeys(models or [options.DEFAULT_MODEL])
+        _evaluate(name, model, suite, choice, adapt=adapt, cache=cache)
+        for name, model in _load(models or (options.DEFAULT_MODEL,), ensemble)
     ]
     click.echo(evaluation.summary_text(results))
     if json_path:
@@ -147,14 +153,27 @@ def _file_suite(choice: dict[str, Any], wordings: dict[str, Any]) -> "Suite":
     return evaluation.Suite(choice["file"].name, tasks, left_out, mean_name=None)
 
 
-def _evaluate(
-    handle: str, suite: "Suite", choice: dict[str, Any], *, adapt: bool, cache: bool
-) -> "Evaluation":
-    from natcat_tf import evaluation, zoo
+def _load(handles: tuple[str, ...], ensemble: bool) -> Iterator[tuple[str, Any]]:
+    """One model at a time, unless the ensemble needs them all."""
+    from natcat_tf import baselines
+    from natcat_tf.ensemble import ensemble_of
 
-    model: Any = zoo.load(handle)
+    members = []
+    for handle in dict.fromkeys(handles):
+        model = baselines.load(handle)
+        members += [model] * ensemble
+        yield handle, model
+    if ensemble:
+        yield "ensemble", ensemble_of(members)
+
+
+def _evaluate(
+    name: str, model: Any, suite: "Suite", choice: dict[str, Any], *, adapt: bool, cache: bool
+) -> "Evaluation":
+    from natcat_tf import evaluation
+
     if hasattr(model, "labels"):  # A saved classifier has its own wording, and is adapted already.
         if choice["file"]:
             suite = _file_suite(choice, {choice["file"].name: list(model.labels)})
         model, adapt = evaluation.FixedLabels(model), False
-    return evaluation.evaluate(model, suite, adapt=adapt, cache=cache, name=handle)
+    return evaluation.evaluate(model, suite, adapt=adapt, cache=cache, name=name)

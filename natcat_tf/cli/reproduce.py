@@ -2,20 +2,9 @@
 
 import click
 
+from natcat_tf.cli import reproduce_natcat, reproduce_pwsd
 
-@click.group("reproduce")
+
+@click.group("reproduce", commands=[*reproduce_natcat.COMMANDS, *reproduce_pwsd.COMMANDS])
 def command() -> None:
     """Measure a table from one of the papers again."""
-
-
-@command.command("pwsd-table3")
-def pwsd_table3() -> None:
-    """Partial WSD against WordNet's first sense, on five test sets.
-
-    The test sets and CSI are read from NATCAT_DATA, or else downloaded.
-    """
-    from natcat_tf import senses
-    from natcat_tf.evaluation import wsd
-
-    senses.load_wordnet()  # If it is missing, say so before any download.
-    click.echo(wsd.table3(senses.load_inventory("csi")))

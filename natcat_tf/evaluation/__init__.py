@@ -6,10 +6,10 @@ from natcat_tf.evaluation.labelled_file import file_task
 from natcat_tf.evaluation.report import write_html, write_json
 from natcat_tf.evaluation.results import Evaluation, TaskResult
 from natcat_tf.evaluation.runner import evaluate
-from natcat_tf.evaluation.scoring import FixedLabels, Scorer
 from natcat_tf.evaluation.summary import summary_text
 from natcat_tf.evaluation.task import Suite, Task
 from natcat_tf.evaluation.tuning import tuning_tasks
+from natcat_tf.scorer import FixedLabels, Scorer
 
 __all__ = [
     "Evaluation",

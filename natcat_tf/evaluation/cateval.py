@@ -2,6 +2,7 @@
 
 import heapq
 import os
+import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -21,13 +22,19 @@ NONE_LABELS = {"emotion": "no emotion", "situation": "out of domain"}
 
 
 def cateval_tasks(
-    tasks: Collection[str] | None = None, *, full: bool = False, source: Source = None
+    tasks: Collection[str] | None = None,
+    *,
+    full: bool = False,
+    sample: int = STANDARD_SAMPLE,
+    words: int | None = None,
+    source: Source = None,
 ) -> Suite:
     """CatEval's test sets. A task whose data cannot be had is named in `left_out`.
 
     Args:
         tasks: Which ones; by default all eleven.
-        full: Take every text, instead of the first 1,000 in the order of their SHA-256.
+        full: Take every text, instead of the first `sample` in the order of their SHA-256.
+        words: Cut each text to this many, for a slow scorer.
         source: A folder of data files; by default `NATCAT_DATA`, or else downloads.
     """
     import tfds_builders  # It takes seconds, and a user's own tasks do not need it.
@@ -40,22 +47,28 @@ def cateval_tasks(
             left_out[name] = str(error)
             continue
         available = builder.info.splits["test"].num_examples
-        rows = tfds_builders.examples(builder, "test")
+        rows = first_by_hash(tfds_builders.examples(builder, "test"), available if full else sample)
         found.append(
             task_from_rows(
                 name,
                 builder,
-                first_by_hash(rows, available if full else STANDARD_SAMPLE),
+                cut_texts(rows, words) if words else rows,
                 official=builder.info.metadata["official"]["test"],
                 available=available,
             )
         )
-    title = f"CatEval, {'every text' if full else 'standard sample'}"
+    size = "standard sample" if sample == STANDARD_SAMPLE else f"up to {sample:,} texts a task"
+    title = f"CatEval, {'every text' if full else size}" + f", cut to {words} words" * bool(words)
     return Suite(title, found, left_out, _mean_name({task.name for task in found}))
 
 
 def first_by_hash(rows: Iterable[dict[str, Any]], count: int) -> list[dict[str, Any]]:
     return heapq.nsmallest(count, rows, key=lambda row: text_hash(row["text"]))
+
+
+def cut_texts(rows: Iterable[dict[str, Any]], words: int) -> list[dict[str, Any]]:
+    first_words = re.compile(rf"(?:\s*+\S++){{0,{words}}}")
+    return [{**row, "text": first_words.findall(row["text"])[0]} for row in rows]
 
 
 def task_from_rows(name: str, builder: Any, rows: list[dict[str, Any]], **options: Any) -> Task:

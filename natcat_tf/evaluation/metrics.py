@@ -31,11 +31,17 @@ def ranking_precisions(logits: np.ndarray, gold: np.ndarray) -> np.ndarray:
 
 
 def weighted_f1(
-    logits: np.ndarray, gold: np.ndarray, *, multi_label: bool, none_column: int | None = None
+    logits: np.ndarray,
+    gold: np.ndarray,
+    *,
+    multi_label: bool,
+    none_column: int | None = None,
+    columns: np.ndarray | None = None,
 ) -> float:
     """Each label's one-against-rest F1, weighted by its gold count (Yin et al., 2019).
 
     The label in `none_column` is not scored: it is predicted when no other logit is above 0.
+    All labels compete, but only those in `columns` count, if it is given.
     """
     if none_column is not None:
         logits = logits.copy()
@@ -47,7 +53,20 @@ def weighted_f1(
     if none_column is not None:
         predicted[nothing_passes] = False
         predicted[:, none_column] = nothing_passes
-    return float(f1_score(gold, predicted, average="weighted", zero_division=0))
+    return float(f1_score(gold, predicted, labels=columns, average="weighted", zero_division=0))
+
+
+def confusion_counts(logits: np.ndarray, gold: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (gold, top) pairs of columns that occur, and how often, commonest first.
+
+    A text with several gold labels counts once for each, and as right if any of them is on top.
+    """
+    top = top_labels(logits, gold)
+    rows, right = np.nonzero(gold)
+    chosen = np.where(gold[rows, top[rows]], right, top[rows])
+    pairs, counts = np.unique(np.stack([right, chosen], axis=1), axis=0, return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    return pairs[order], counts[order]
 
 
 def probabilities(logits: np.ndarray, temperature: float) -> np.ndarray:

@@ -54,21 +54,17 @@ def _section(run: Evaluation, name: str) -> dict[str, Any]:
     result = run.tasks[name]
     task = result.task
     top = metrics.top_labels(result.logits, task.gold)
-    # A text with several gold labels counts once for each, and as right if any of them is on top.
-    rows, gold = np.nonzero(task.gold)
-    chosen = np.where(task.gold[rows, top[rows]], gold, top[rows])
-    pairs, counts = np.unique(np.stack([gold, chosen], axis=1), axis=0, return_counts=True)
     matrix = None
     if len(task.labels) <= MATRIX_LABELS:
+        pairs, counts = metrics.confusion_counts(result.logits, task.gold)
         matrix = np.zeros((len(task.labels),) * 2, dtype=int)
         matrix[pairs[:, 0], pairs[:, 1]] = counts
-    errors = [i for i in np.argsort(-counts, kind="stable") if pairs[i, 0] != pairs[i, 1]]
     return {
         "model": run.name,
         "task": task,
         "score": percent(result.score),
         "matrix": None if matrix is None else matrix.tolist(),
-        "confusions": [(*pairs[index], counts[index]) for index in errors[:LISTED]],
+        "confusions": result.confusions[:LISTED],
         "mistakes": _worst_mistakes(result, top),
     }
 

@@ -1,7 +1,7 @@
 """Figures for one task, and their averages over a suite. All are fractions of 1."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -42,11 +42,30 @@ class TaskResult:
 
     @cached_property
     def weighted_f1(self) -> float:
+        return self.weighted_f1_of(self.task.names)
+
+    def weighted_f1_of(self, names: Collection[str]) -> float:
+        """Over these labels only, though all compete."""
         task = self.task
         none_column = None if task.none_label is None else task.names.index(task.none_label)
         return metrics.weighted_f1(
-            self.logits, task.gold, multi_label=task.multi_label, none_column=none_column
+            self.logits,
+            task.gold,
+            multi_label=task.multi_label,
+            none_column=none_column,
+            columns=np.flatnonzero([name in names for name in task.names]),
         )
+
+    @property
+    def confusions(self) -> list[tuple[str, str, int]]:
+        """The right label, the wrong one on top and the number of texts, commonest first."""
+        names = self.task.names
+        pairs, counts = metrics.confusion_counts(self.logits, self.task.gold)
+        return [
+            (names[right], names[top], int(count))
+            for (right, top), count in zip(pairs, counts, strict=True)
+            if right != top
+        ]
 
     @property
     def calibration_error(self) -> float | None:

@@ -5,8 +5,9 @@ from typing import Any
 
 from natcat_tf.evaluation.cateval import cateval_tasks
 from natcat_tf.evaluation.results import Evaluation, TaskResult
-from natcat_tf.evaluation.scoring import FixedLabels, Scorer, score_texts
+from natcat_tf.evaluation.scoring import score_texts
 from natcat_tf.evaluation.task import Suite, Task
+from natcat_tf.scorer import FixedLabels, Scorer
 
 
 def evaluate(

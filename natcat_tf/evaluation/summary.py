@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from natcat_tf.evaluation.results import Average, Evaluation, TaskResult
-from natcat_tf.evaluation.task import Task
+from natcat_tf.evaluation.task import Suite, Task
 
 HEADER = ("Task", "Texts", "Model", "Metric", "Score", "95% interval", "F1", "ECE", "AUROC")
 METRIC_NAMES = {"accuracy": "accuracy", "lrap": "LRAP"}
@@ -33,7 +33,7 @@ def summary_table(evaluations: Sequence[Evaluation]) -> list[list[str]]:
     for run in runs:
         for name, result in run.tasks.items():
             metric = METRIC_NAMES[result.task.metric]
-            row = [name, _size(result.task), run.name, metric, *_score(result)]
+            row = [name, task_size(result.task), run.name, metric, *_score(result)]
             row += [percent(result.weighted_f1), _fraction(result.calibration_error)]
             rows.setdefault((False, name), []).append([*row, _fraction(result.auroc)])
     for run in runs:
@@ -54,11 +54,14 @@ def summary_notes(evaluations: Sequence[Evaluation]) -> list[str]:
             notes.append(
                 f"Worst change of {run.name} on adapting: {100 * worst[1]:+.1f} on {worst[0]}."
             )
-    for run in evaluations:
-        if any(map(_is_subset, run.suite)):
-            notes.append("* Drawn from a subset or conversion, not from the whole official split.")
-        notes += [f"Left out {name}: {reason}" for name, reason in run.suite.left_out.items()]
+    notes += [note for run in evaluations for note in suite_notes(run.suite)]
     return list(dict.fromkeys(notes))
+
+
+def suite_notes(suite: Suite) -> list[str]:
+    subset = "* Drawn from a subset or conversion, not from the whole official split."
+    left_out = [f"Left out {name}: {reason}" for name, reason in suite.left_out.items()]
+    return [subset] * any(map(_is_subset, suite)) + left_out
 
 
 def percent(value: float) -> str:
@@ -77,7 +80,7 @@ def _is_subset(task: Task) -> bool:
     return task.official is False
 
 
-def _size(task: Task) -> str:
+def task_size(task: Task) -> str:
     used = len(task.texts)
     size = f"{used:,}" if task.available in (None, used) else f"{used:,} of {task.available:,}"
     return size + "*" * _is_subset(task)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from natcat_tf.evaluation.cateval import GROUPS, Source, first_by_hash, task_from_rows
+from natcat_tf.evaluation.cateval import GROUPS, Source, cut_texts, first_by_hash, task_from_rows
 from natcat_tf.evaluation.task import Suite, Task, choose
 from natcat_tf.tables import read_columns
 
@@ -27,7 +27,7 @@ ROWS = {
 }
 SPLITS = {"emotion": ("train_v0", "train_v1"), "sst2": ("train", "dev"), "situation": ("dev",)}
 FILES = {"clinc150": "clinc150-train.csv", "trec": "trec.csv", "tweet-emotion": "tweet-emotion.csv"}
-FIRST_WORDS = re.compile(r"(?:\s*+\S++){0,150}")
+WORDS = 150
 
 
 def tuning_tasks(
@@ -103,8 +103,7 @@ def _test_texts(source: Source) -> Iterator[str]:
 def _sample(
     rows: Iterable[dict[str, Any]], count: int, reserved: ReservedTexts
 ) -> list[dict[str, Any]]:
-    sample = first_by_hash(reserved.drop_from(rows), count)
-    return [{**row, "text": FIRST_WORDS.findall(row["text"])[0]} for row in sample]
+    return cut_texts(first_by_hash(reserved.drop_from(rows), count), WORDS)
 
 
 def _cateval_task(name: str, count: int, reserved: ReservedTexts, source: Source) -> Task:

@@ -12,6 +12,11 @@ CHECKPOINT = "checkpoint.safetensors"
 FORMAT_VERSION = "1"
 
 
+def work_folder(model: Path) -> Path:
+    """Where the run that writes `model` keeps its checkpoint and logs."""
+    return model.resolve().with_name(f"{model.resolve().name}.run")
+
+
 def save(folder: Path, key: str, state: Sequence[keras.Variable], step: int) -> None:
     arrays = {str(index): np.asarray(value.numpy(), order="C") for index, value in enumerate(state)}
     partial = folder / f"{CHECKPOINT}.partial"

@@ -14,6 +14,8 @@ from natcat_tf.training.recipe import Data
 # Beyond the texts that are trained on, this many are kept to count words and categories.
 KEPT_FOR_COUNTING = 100_000
 
+Row = tuple[str, list[str], list[str]]  # A text, its categories and its given negatives.
+
 
 class Document(NamedTuple):
     text: str
@@ -26,6 +28,9 @@ def read_documents(data: Data, seed: int) -> list[Document]:
     usable: Iterable[Document] = (
         doc for doc in all_documents(data) if not is_held_out(doc.text, data.holdout)
     )
+    if data.without_fold:
+        fold, folds = data.without_fold
+        usable = (doc for doc in usable if fold_of(doc.text, folds) != fold)
     if data.max_per_category:
         usable = _capped(usable, data.max_per_category)
 
@@ -57,16 +62,32 @@ def is_held_out(text: str, share: float) -> bool:
     return int.from_bytes(_hash(text)[:4]) < share * 2**32
 
 
-def _dataset_rows(data: Data) -> Iterator[tuple[str, list[str], list[str]]]:
+def fold_of(text: str, folds: int) -> int:
+    """From 1. Copies of a text share a fold, or each would give the others away."""
+    return int.from_bytes(_hash(plain_text(text))[-4:]) % folds + 1
+
+
+def _dataset_rows(data: Data) -> Iterator[Row]:
     import tfds_builders
 
-    for row in tfds_builders.read(data.name, "train"):
-        if "categories" not in row:
-            raise ValueError(f"Expected a natcat or natcat_dumps dataset. Received: {data.name}")
-        yield row["text"], row["categories"], row["negatives"]
+    builder = tfds_builders.prepare(data.name)
+    features = builder.info.features
+    rows = (row for split in data.splits for row in tfds_builders.examples(builder, split))
+    if "categories" in features:
+        return ((row["text"], row["categories"], row["negatives"]) for row in rows)
+    if "labels" not in features:
+        raise ValueError(f"Expected a dataset of categories or labels. Received: {data.name}")
+    # Yin et al.'s two train splits each hold a part of a text's labels.
+    labels: dict[str, list[str]] = collections.defaultdict(list)
+    names = features["labels"].names
+    for row in rows:
+        labels[plain_text(row["text"])] += [names[index] for index in row["labels"]]
+    for row in () if data.keep_test_texts else tfds_builders.examples(builder, "test"):
+        labels.pop(plain_text(row["text"]), None)
+    return ((text, categories, []) for text, categories in labels.items())
 
 
-def _table_rows(data: Data) -> Iterator[tuple[str, list[str], list[str]]]:
+def _table_rows(data: Data) -> Iterator[Row]:
     wanted = {"text": data.text_column, "label": data.category_column}
     for row in tables.read_columns(str(data.file), wanted):
         yield row["text"] or "", sorted(answers_in(row["label"] or "")), []

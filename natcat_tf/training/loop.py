@@ -106,6 +106,8 @@ class Trainer:
                         tf.summary.scalar("loss", loss, step)
                     if (step + 1) % self.settings.checkpoint_every == 0 or step + 1 == self.steps:
                         checkpoints.save(folder, key, self.state, step + 1)
+        if board:
+            board.close()
 
     def step(self, step: int) -> float:
         """One update. Gives the batch's mean loss."""

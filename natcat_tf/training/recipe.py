@@ -5,7 +5,13 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from natcat_tf.storage.manifest import BinaryScorerConfig, NetworkConfig, Record
+from natcat_tf.storage.manifest import (
+    BinaryScorerConfig,
+    LanguageModelConfig,
+    NetworkConfig,
+    Record,
+    SenseFusionConfig,
+)
 from natcat_tf.zoo import registry
 
 BUILT_IN = Path(__file__).parent / "recipes"
@@ -32,10 +38,17 @@ class Data(Record, frozen=True):
     negatives: Literal["by_frequency", "uniform", "given"] = "by_frequency"
     split_names: bool = False
     labels: Literal["categories", "broad", "keywords", "tones"] = "categories"
+    splits: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] = ("train",)
+    keep_test_texts: bool = False  # Those that the dataset's test split also has.
+    without_fold: tuple[Count, Count] | None = None  # The second of five folds is (2, 5).
 
     def __post_init__(self) -> None:
         if (self.dataset is None) == (self.file is None):
             raise ValueError("Expected either `dataset` or `file`")
+        if self.file and self.splits != ("train",):
+            raise ValueError("Expected `splits` only with a `dataset`")
+        if self.without_fold and self.without_fold[0] > self.without_fold[1]:
+            raise ValueError("Expected `without_fold` as [fold, folds], such as [2, 5]")
 
     @property
     def name(self) -> str:
@@ -79,6 +92,7 @@ class Recipe(Record, frozen=True, kw_only=True):
     retriever: str | None = None
     calibrate: bool = False
     epochs: Count = 1  # Passes over the data.
+    start: str | None = None  # A trained model to continue from.
     student: Student | None = None
     backbone: BackboneChoice
     network: NetworkConfig
@@ -94,6 +108,8 @@ class Recipe(Record, frozen=True, kw_only=True):
             raise ValueError(
                 "Expected a binary scorer and a `teacher_weight`, which `listed` needs"
             )
+        if isinstance(self.network, LanguageModelConfig) and (self.calibrate or self.retriever):
+            raise ValueError("Expected a language model without `calibrate` or `retriever`")
 
 
 def read_recipe(recipe: str | Path) -> Recipe:
@@ -105,8 +121,14 @@ def read_recipe(recipe: str | Path) -> Recipe:
         raise ValueError(f"{path} is not a valid recipe: {error}") from error
     # Paths in a recipe mean the same from any working directory.
     replace, local = msgspec.structs.replace, path.parent / read.backbone.source
+    start = path.parent / read.start if read.start else None
+    network = read.network
+    if isinstance(network, SenseFusionConfig) and network.inventory not in ("csi", "lexnames"):
+        network = replace(network, inventory=str(path.parent / network.inventory))
     return replace(
         read,
+        network=network,
+        start=str(start.resolve()) if start and start.exists() else read.start,
         backbone=BackboneChoice(source=str(local.resolve())) if local.is_dir() else read.backbone,
         data=tuple(replace(d, file=str(path.parent / d.file)) if d.file else d for d in read.data),
     )

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from natcat_tf.engine import ragged
 from natcat_tf.models.block import Tensor
 from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.network import Network
-from natcat_tf.models.padding import PAD
-from natcat_tf.models.windows import MAX_LABEL_TOKENS
+from natcat_tf.models.tokenizer import PAD, pad
+from natcat_tf.models.window_plan import MAX_LABEL_TOKENS
 from natcat_tf.models.wording import MAX_TEXT_CHARACTERS
 from natcat_tf.training.batch import IGNORED, Batch
 from natcat_tf.training.corpus import Corpus
@@ -27,13 +26,16 @@ class Sampler:
     Labels of another source would be too easy to rule out, and padding would be wasted work.
     """
 
-    def __init__(self, corpora: list[Corpus], network: Network, settings: Training) -> None:
+    def __init__(
+        self, corpora: list[Corpus], network: Network, settings: Training, epochs: int = 1
+    ) -> None:
         self.corpora, self.network, self.settings = corpora, network, settings
         dice = random.Random(settings.seed)
-        self.plan = [
-            (corpus, rows) for corpus in corpora for rows in self._group_by_length(corpus, dice)
-        ]
-        dice.shuffle(self.plan)
+        self.plan: list[tuple[Corpus, list[int]]] = []
+        for _ in range(epochs):
+            epoch = [(c, rows) for c in corpora for rows in self._group_by_length(c, dice)]
+            dice.shuffle(epoch)
+            self.plan += epoch
 
     def __len__(self) -> int:
         return len(self.plan)
@@ -71,7 +73,7 @@ class Sampler:
             marks = 4 if self.network.tokenizer.is_byte_level else 3
             room = corpus.data.max_tokens - marks - (label_ids != PAD).sum(axis=2).max(axis=1)
             text_ids = [ids[: max(1, size)] for ids, size in zip(text_ids, room, strict=True)]
-        return Batch(_pad(text_ids), label_ids, targets)
+        return Batch(pad(text_ids), label_ids, targets)
 
     def _shared_labels(
         self, corpus: Corpus, rows: list[int], withheld: list[bool], dice: random.Random
@@ -96,7 +98,7 @@ class Sampler:
         targets = np.full((len(rows), width), IGNORED, np.float32)
         for place, (row, out) in enumerate(zip(rows, withheld, strict=True)):
             labels = [] if out else [corpus.positives[row]]
-            labels += self._negatives(corpus, row, dice)[: 2 * width] or [corpus.positives[row]]
+            labels += self.negatives(corpus, row, dice)[: 2 * width] or [corpus.positives[row]]
             worded = [self._perhaps_listed(corpus, label, dice) for label in labels]
             labels, fits = self._join_some(corpus, worded, _targets(corpus, [row], labels), dice)
             labels = labels[:width]
@@ -135,7 +137,7 @@ class Sampler:
             columns.append(np.where((worst == IGNORED) & (best < 0.5), IGNORED, best))
         return names, np.column_stack(columns)
 
-    def _negatives(self, corpus: Corpus, row: int, dice: random.Random) -> list[str]:
+    def negatives(self, corpus: Corpus, row: int, dice: random.Random) -> list[str]:
         count = self.settings.negatives
         drawn = list(corpus.documents[row].negatives) if corpus.data.negatives == "given" else []
         if corpus.near_misses:
@@ -150,7 +152,7 @@ class Sampler:
         return [ids[: corpus.data.max_tokens] for ids in self.network.tokenizer(texts)]
 
     def _label_ids(self, names: list[str]) -> np.ndarray:
-        return _pad([ids[:MAX_LABEL_TOKENS] for ids in self.network.label_ids(names)])
+        return pad([ids[:MAX_LABEL_TOKENS] for ids in self.network.label_ids(names)])
 
 
 def _known(corpus: Corpus, row: int) -> set[str]:
@@ -165,7 +167,3 @@ def _targets(corpus: Corpus, rows: list[int], labels: list[str]) -> np.ndarray:
     if corpus.opinion:
         targets += corpus.opinion_weight * (corpus.opinion(rows, labels) - targets)
     return np.where(others, IGNORED, targets)
-
-
-def _pad(rows: list[list[int]]) -> np.ndarray:
-    return ragged(rows).to_tensor(PAD).numpy()

@@ -8,17 +8,22 @@ from typing import Any
 import msgspec
 import tensorflow as tf
 
+from natcat_tf.baselines.language_model import build_language_model
 from natcat_tf.models.network import Network
 from natcat_tf.storage import backbones
-from natcat_tf.storage.checksums import sha256
-from natcat_tf.storage.manifest import MANIFEST, Manifest
+from natcat_tf.storage.backbone_key import backbone_key
+from natcat_tf.storage.manifest import MANIFEST, LanguageModelConfig, Manifest
 from natcat_tf.storage.networks import build_network
 from natcat_tf.storage.replacing import check_replaceable
 from natcat_tf.storage.stored_model import WEIGHTS, digest, encode_arrays, write_model
 from natcat_tf.training import devices
-from natcat_tf.training.checkpoints import CHECKPOINT
+from natcat_tf.training.checkpoints import CHECKPOINT, work_folder
 from natcat_tf.training.loop import Course, Trainer
-from natcat_tf.training.recipe import Recipe
+from natcat_tf.training.recipe import Data, Recipe
+from natcat_tf.training.starting import Start
+
+# These came after the first checkpoints, so they count in a key only where a recipe sets them.
+_LATER_DATA_FIELDS = {"splits": ("train",), "keep_test_texts": False, "without_fold": None}
 
 
 class Workspace:
@@ -26,7 +31,7 @@ class Workspace:
 
     def __init__(self, recipe: Recipe, output: Path, strategy: tf.distribute.Strategy) -> None:
         self.recipe, self.output, self.strategy = recipe, output, strategy
-        self.work = output.resolve().with_name(f"{output.resolve().name}.run")
+        self.work = work_folder(output)
         check_replaceable(output)
         if (output / MANIFEST).exists() and not (self.work / CHECKPOINT).exists():
             raise FileExistsError(f"Expected a new folder. Received {output}, which holds a model.")
@@ -36,8 +41,10 @@ class Workspace:
         source, revision = recipe.backbone.source, recipe.backbone.revision
         self.pinned = None if Path(source).is_absolute() else backbones.pin(source, revision)
         self.backbone = backbones.fetch(self.pinned) if self.pinned else Path(source)
-        backbones.check(self.backbone)
-        self.backbone_key = digest([sha256(self.backbone / n) for n in backbones.BACKBONE_FILES])
+        if not isinstance(recipe.network, LanguageModelConfig):  # Building that one checks it.
+            backbones.check(self.backbone)
+        self.backbone_key = backbone_key(self.backbone)
+        self.start = Start(recipe, self.backbone_key) if recipe.start else None
 
     @property
     def is_chief(self) -> bool:
@@ -47,7 +54,13 @@ class Workspace:
         """The recipe's network, ready to train."""
         settings = self.recipe.training
         with self.strategy.scope():
-            network = build_network(self.recipe.network, self.backbone, dtype=self.precision)
+            network: Network = (
+                build_language_model(self.backbone, dtype=self.precision)
+                if isinstance(self.recipe.network, LanguageModelConfig)
+                else build_network(self.recipe.network, self.backbone, dtype=self.precision)
+            )
+            if self.start:
+                network.apply_trained_weights(self.start.weights)
             network.encoder.dropout_rate = settings.dropout
             if settings.lora_rank:
                 network.encoder.add_lora(
@@ -61,23 +74,17 @@ class Workspace:
         `inputs` stand for whatever else decides the batches. A checkpoint holds a digest of them
         and of the recipe, so changing what goes into it would orphan users' stopped runs.
         """
-        recipe, settings = self.recipe, self.recipe.training
-        key = digest(
-            recipe.network,
-            recipe.data,
-            msgspec.structs.replace(
-                settings, checkpoint_every=1, lora_kept=1.0, precision=self.precision
-            ),
-            self.backbone_key,
-            *inputs,
-        )
-        Trainer(network, settings, course, self.strategy).run(self.work, key)
+        started = [self.start.key] if self.start else []
+        key = checkpoint_key(self.recipe, self.precision, self.backbone_key, *inputs, *started)
+        Trainer(network, self.recipe.training, course, self.strategy).run(self.work, key)
 
-    def write(self, network: Network, files: Mapping[str, Path | bytes], **fields: Any) -> None:
+    def write(self, network: Network, files: Mapping[str, Path | bytes], /, **fields: Any) -> None:
         """Writes the model, with further `files` and manifest `fields`."""
         recipe, weights = self.recipe, network.trained_weights()
         kept = recipe.training.lora_kept
         weights |= {name: kept * weights[name] for name in weights if name.endswith(".up")}
+        if self.start:
+            weights = self.start.combined_with(weights)
         files = {WEIGHTS: encode_arrays(weights), **files}
         if not self.pinned:
             files |= {f"backbone/{n}": self.backbone / n for n in backbones.BACKBONE_FILES}
@@ -93,3 +100,17 @@ class Workspace:
             retriever=recipe.retriever,
         )
         write_model(self.output, msgspec.structs.replace(manifest, **fields), files)
+
+
+def checkpoint_key(recipe: Recipe, precision: str, *inputs: object) -> str:
+    settings = msgspec.structs.replace(
+        recipe.training, checkpoint_every=1, lora_kept=1.0, precision=precision
+    )
+    return digest(recipe.network, list(map(_keyed_fields, recipe.data)), settings, *inputs)
+
+
+def _keyed_fields(data: Data) -> dict[str, object]:
+    fields = msgspec.structs.asdict(data).items()
+    return {
+        name: value for name, value in fields if (name, value) not in _LATER_DATA_FIELDS.items()
+    }

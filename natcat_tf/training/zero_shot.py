@@ -4,10 +4,13 @@ import collections
 
 from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.network import Network
+from natcat_tf.storage.manifest import LanguageModelConfig
 from natcat_tf.storage.stored_model import CATEGORIES, digest
 from natcat_tf.training.calibration import calibrate, calibration_tasks
+from natcat_tf.training.loop import Course
 from natcat_tf.training.sampling import Sampler
 from natcat_tf.training.sources import read_corpora
+from natcat_tf.training.statements import Statements
 from natcat_tf.training.teacher import find_teacher
 from natcat_tf.training.workspace import Workspace
 
@@ -20,11 +23,16 @@ def train_zero_shot(space: Workspace) -> None:
     teacher = find_teacher(recipe, space.backbone, space.backbone_key, space.precision)
     corpora, category_counts = read_corpora(recipe, teacher)
     network = space.network()
+    sampler = Sampler(corpora, network, recipe.training, recipe.epochs)
+    course: Course = sampler
+    if isinstance(recipe.network, LanguageModelConfig):
+        course = Statements(sampler, network, recipe.network.form)
     space.fit(
         network,
-        Sampler(corpora, network, recipe.training),
+        course,
         teacher and teacher.key,
         [digest(corpus.documents, corpus.positives) for corpus in corpora],
+        *([recipe.epochs] if recipe.epochs > 1 else []),  # The first checkpoints had no epochs.
     )
     if not space.is_chief:
         return

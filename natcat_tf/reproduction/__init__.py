@@ -1,0 +1,1 @@
+"""The NatCat paper's experiments: which recipes to train, and how to tabulate their evaluations."""

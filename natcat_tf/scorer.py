@@ -1,0 +1,56 @@
+"""The one method through which models are measured and combined."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+
+class Scorer(Protocol):
+    """Anything that gives logits, `[texts, labels]`.
+
+    It may also have a `temperature` (1 by default), and a `fingerprint`: a string that changes
+    whenever its scores would. Without a fingerprint nothing is cached.
+    """
+
+    def score(self, texts: Any, labels: Any, /) -> Any: ...
+
+
+@runtime_checkable
+class Combination(Protocol):
+    """A scorer whose logits follow from its members', so that their cached scores serve it too."""
+
+    members: Sequence[Scorer]
+
+    def combine(self, logits: Sequence[np.ndarray]) -> np.ndarray: ...
+
+
+class FixedLabels:
+    """A classifier with fixed labels, as a `Scorer` for those labels in any order."""
+
+    def __init__(self, classifier: Any) -> None:
+        self.classifier = classifier
+        self.temperature = getattr(classifier, "temperature", 1.0)
+        fingerprint = getattr(classifier, "fingerprint", None)
+        self.fingerprint = f"fixed {fingerprint}" if fingerprint else None
+
+    def score(self, texts: Sequence[str], labels: Collection[str]) -> np.ndarray:
+        own = list(self.classifier.labels)
+        if set(own) != set(labels):
+            raise ValueError(f"Expected the classifier's labels, {own}. Received: {list(labels)}")
+        return np.asarray(self.classifier.score(texts))[:, [own.index(name) for name in labels]]
+
+
+def as_scorer(model: Any) -> Scorer:
+    return FixedLabels(model) if hasattr(model, "labels") else model
+
+
+def checked_logits(scores: Any, texts: Sequence[str], labels: Collection[str]) -> np.ndarray:
+    # Not float32, which would turn a scorer's close doubles into ties.
+    logits = np.array(scores, dtype=np.float64)
+    shape = (len(texts), len(labels))
+    if logits.shape != shape:
+        raise ValueError(f"Expected scores of shape {shape}. Received: {logits.shape}")
+    if not np.isfinite(logits).all():
+        raise ValueError(f"Expected finite scores. Received: {logits[~np.isfinite(logits)][0]}")
+    return logits
