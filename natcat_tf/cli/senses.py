@@ -6,6 +6,7 @@ import json
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from natcat_tf import tables
 from natcat_tf.cli.arguments import find_path
@@ -25,6 +26,7 @@ SHOWN_DOMAINS = 5
     show_default=True,
     help="csi (for non-commercial use), lexnames, or a table with the columns sense and domain.",
 )
+@click.option("--model", "-m", help="Show the label that this model gives, and what it attends to.")
 @click.option("--word", "-w", "words", multiple=True, help="Show only this word's chosen sense.")
 @click.option("--encoding", help="The file's encoding, if not Unicode or Windows-1252.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every domain's votes.")
@@ -32,6 +34,7 @@ def command(
     argument: str | None,
     text: str | None,
     inventory: str,
+    model: str | None,
     words: tuple[str, ...],
     encoding: str | None,
     as_json: bool,
@@ -41,10 +44,17 @@ def command(
     \b
     natcat senses "The tennis players walked onto the court for the final match."
     natcat senses article.txt --word court
+    natcat senses article.txt --model pwsd-agnews
     """
     from natcat_tf import senses
 
     document = _read_document(argument, text, encoding)
+    if model:
+        given = click.get_current_context().get_parameter_source("inventory")
+        if words or given != ParameterSource.DEFAULT:
+            raise click.UsageError("--inventory and --word do not go with --model.")
+        click.echo(_explain(model, document, as_json))
+        return
     loaded = senses.load_inventory(inventory)
     found = senses.disambiguate(document, loaded)
     if words:
@@ -78,6 +88,29 @@ def _read_document(argument: str | None, text: str | None, encoding: str | None)
             if document.tell() > MAX_CHARACTERS:
                 break  # Enough to be refused.
     return document.getvalue()
+
+
+def _explain(model: str, document: str, as_json: bool) -> str:
+    from tabulate import tabulate
+
+    from natcat_tf import zoo
+
+    classifier = zoo.load(model)
+    if not hasattr(classifier, "explain"):
+        raise ValueError(f"Expected a sense classifier, such as pwsd-agnews. Received: {model}")
+    found = classifier.explain(document)
+    label, score = found.prediction.label, found.prediction.score
+    if as_json:
+        senses = [dataclasses.asdict(sense) | {"weight": weight} for sense, weight in found.senses]
+        answer = {"label": label, "score": score, "domain": found.domain, "senses": senses}
+        return json.dumps({"non_commercial": classifier.non_commercial} | answer)
+    title = f"Label: {label} ({score:.3f})" if label else "No label"
+    title += f"\nDomain: {found.domain}" if found.domain else ""
+    rows = [(weight, sense.word, sense.name, sense.gloss) for sense, weight in found.senses]
+    if not rows:
+        return f"{title}\nIt had no senses to attend to."
+    header = ["attention", "word", "sense", "gloss"]
+    return f"{title}\n\n{tabulate(rows, header, floatfmt='.3f', disable_numparse=[1, 3])}"
 
 
 def _describe(found: "Disambiguation") -> str:

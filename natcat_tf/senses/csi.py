@@ -14,6 +14,7 @@ from natcat_tf.senses.data_folder import local_copy
 URL = "https://github.com/SapienzaNLP/csi/raw/master/docs/_download/csi_data.zip"
 SHA256 = "579d5a07aeb9e41c341382a347021ada6b6abcd00472e9331a56799734d50ec7"
 LOCAL_NAME = "wsd/csi_data.zip"
+MARK = "Non-commercial use only: it uses CSI (Lacerra et al., 2020; CC BY-NC-SA 4.0)"
 NOTICE = (
     "CSI (Lacerra et al., 2020) is licensed CC BY-NC-SA 4.0, for non-commercial use only. "
     "The lexnames inventory has no such limit."

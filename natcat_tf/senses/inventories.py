@@ -1,7 +1,9 @@
 """Inventories: which domains each WordNet sense belongs to."""
 
 import collections
+import csv
 import dataclasses
+import io
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +15,7 @@ from natcat_tf.senses.csi import read_csi
 from natcat_tf.senses.wordnet import Synset, find_synset
 from natcat_tf.tables import columns
 
+BUILT_IN = ("csi", "lexnames")
 COLUMNS = ("sense", "domain")
 
 
@@ -32,16 +35,24 @@ def load_inventory(source: str | os.PathLike[str] = "csi") -> Inventory:
         )
     if source == "lexnames":
         return Inventory("lexnames", lambda synset: (synset.lexname(),))
+    mapping = _read_mapping(source)
+    return Inventory(str(source), lambda synset: mapping.get(synset.name(), ()))
+
+
+def plain_copy(source: str | os.PathLike[str]) -> bytes:
+    """A user's table as CSV, with its senses and domains and nothing else, for a model to keep."""
+    rows = [(name, each) for name, domains in _read_mapping(source).items() for each in domains]
+    copy = io.StringIO()
+    csv.writer(copy).writerows([COLUMNS, *sorted(rows)])
+    return copy.getvalue().encode()
+
+
+def _read_mapping(source: str | os.PathLike[str]) -> dict[str, tuple[str, ...]]:
     path = Path(source).expanduser()
     if not path.exists():
         raise FileNotFoundError(
             f"Expected an inventory: csi, lexnames or a file that exists. Received: {source}"
         )
-    mapping = _read_mapping(path)
-    return Inventory(str(source), lambda synset: mapping.get(synset.name(), ()))
-
-
-def _read_mapping(path: Path) -> dict[str, tuple[str, ...]]:
     mapping = collections.defaultdict(set)
     with tables.open_table(path, {name: name for name in COLUMNS}) as table:
         found = [columns.matches(table.columns, name, name) for name in COLUMNS]

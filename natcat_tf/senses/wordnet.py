@@ -1,6 +1,7 @@
 """WordNet 3.0, through NLTK."""
 
 import functools
+import logging
 import re
 import threading
 import warnings
@@ -30,6 +31,16 @@ def load_wordnet() -> Any:
     if version != "3.0":
         raise ValueError(f"Expected WordNet 3.0. Received version {version}. {INSTALL}")
     return nltk.corpus.wordnet
+
+
+def install_wordnet() -> Any:
+    """`load_wordnet`, after downloading it (11 MB) to NLTK's own folder if it is missing."""
+    try:
+        return load_wordnet()
+    except FileNotFoundError:
+        logging.getLogger(__name__).warning("Downloading WordNet.")
+        require("nltk", "senses").download("wordnet", quiet=True)
+    return load_wordnet()  # If the download failed, this says what to do.
 
 
 @functools.lru_cache(maxsize=2**17)

@@ -11,8 +11,9 @@ from natcat_tf.models.binary_scorer import BinaryScorer
 from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.encoder import Encoder
 from natcat_tf.models.network import Network
+from natcat_tf.models.sense_fusion import SenseFusion
 from natcat_tf.models.tokenizer import Tokenizer
-from natcat_tf.storage.manifest import DualEncoderConfig, NetworkConfig
+from natcat_tf.storage.manifest import DualEncoderConfig, NetworkConfig, SenseFusionConfig
 
 
 def build_network(config: NetworkConfig, backbone: Path, *, dtype: str = "float32") -> Network:
@@ -30,6 +31,14 @@ def build_network(config: NetworkConfig, backbone: Path, *, dtype: str = "float3
         _restore_token_type(converted, backbone)
     encoder = Encoder(converted, dtype=dtype)
     tokenizer = Tokenizer((backbone / "tokenizer.json").read_text(encoding="utf-8"))
+    if isinstance(config, SenseFusionConfig):
+        return SenseFusion(
+            encoder,
+            tokenizer,
+            fuses=config.senses != "none",
+            max_tokens=config.max_tokens,
+            feed_forward=config.feed_forward,
+        )
     kind = DualEncoder if isinstance(config, DualEncoderConfig) else BinaryScorer
     return kind(encoder, tokenizer, **msgspec.structs.asdict(config))
 

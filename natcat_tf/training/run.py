@@ -4,10 +4,10 @@ from pathlib import Path
 
 import tensorflow as tf
 
+from natcat_tf.storage.manifest import SenseFusionConfig
 from natcat_tf.training import devices
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.workspace import Workspace
-from natcat_tf.training.zero_shot import train_zero_shot
 
 
 def train(recipe: Recipe, output: Path, strategy: tf.distribute.Strategy | None = None) -> None:
@@ -16,9 +16,15 @@ def train(recipe: Recipe, output: Path, strategy: tf.distribute.Strategy | None 
     A run that was stopped continues from its last checkpoint.
     """
     space = Workspace(recipe, output, strategy or devices.choose_strategy())
-    if recipe.student:
+    if isinstance(recipe.network, SenseFusionConfig):
+        from natcat_tf.training.supervised import train_supervised
+
+        train_supervised(space)
+    elif recipe.student:
         from natcat_tf.training.student import train_student
 
         train_student(space)
     else:
+        from natcat_tf.training.zero_shot import train_zero_shot
+
         train_zero_shot(space)

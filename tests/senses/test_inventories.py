@@ -12,6 +12,7 @@ from nltk.corpus.util import LazyCorpusLoader
 
 from natcat_tf import senses
 from natcat_tf.senses import csi as csi_module
+from natcat_tf.senses import wordnet as wordnet_module
 from natcat_tf.senses.csi import LOCAL_NAME
 
 read_csi = csi_module.read_csi.__wrapped__  # As a new process would.
@@ -146,6 +147,19 @@ def test_a_missing_wordnet_names_the_command(monkeypatch):
     monkeypatch.setattr(nltk.corpus, "wordnet", LazyCorpusLoader("wordnet", CorpusReader))
     with pytest.raises(FileNotFoundError, match=r"python -m nltk\.downloader wordnet$"):
         senses.load_wordnet.__wrapped__()
+
+
+def test_a_model_downloads_a_missing_wordnet_or_names_the_command(monkeypatch):
+    downloads, reader = [], types.SimpleNamespace(get_version=lambda: "3.0")
+    monkeypatch.setattr(wordnet_module, "load_wordnet", senses.load_wordnet.__wrapped__)
+    monkeypatch.setattr("nltk.data.path", [])
+    monkeypatch.setattr(nltk.corpus, "wordnet", LazyCorpusLoader("wordnet", CorpusReader))
+    monkeypatch.setattr(nltk, "download", lambda name, **_: downloads.append(name))
+    with pytest.raises(FileNotFoundError, match=r"python -m nltk\.downloader wordnet$"):
+        wordnet_module.install_wordnet()
+    assert downloads == ["wordnet"]
+    monkeypatch.setattr(nltk, "download", lambda *_, **__: setattr(nltk.corpus, "wordnet", reader))
+    assert wordnet_module.install_wordnet() is reader
 
 
 def test_another_version_of_wordnet_is_refused(monkeypatch):
