@@ -35,6 +35,12 @@ class DualEncoderConfig(Record, frozen=True, tag_field="kind", tag="dual_encoder
     scale: Positive = 50.0
 
 
+class StudentConfig(DualEncoderConfig, frozen=True, tag="student"):
+    """A dual encoder on the backbone's lowest blocks, which learnt another's vectors."""
+
+    layers: Annotated[int, msgspec.Meta(ge=1)] = 3
+
+
 class SenseFusionConfig(Record, frozen=True, tag_field="kind", tag="sense_fusion"):
     # The others are controls: WordNet's first senses, the fusion layers alone, and neither.
     senses: Literal["pwsd", "first", "masked", "none"] = "pwsd"
@@ -59,7 +65,9 @@ class LanguageModelConfig(Record, frozen=True, tag_field="kind", tag="language_m
     form: Literal["about", "candidates"] = "about"
 
 
-NetworkConfig = BinaryScorerConfig | DualEncoderConfig | SenseFusionConfig | LanguageModelConfig
+NetworkConfig = (
+    BinaryScorerConfig | DualEncoderConfig | StudentConfig | SenseFusionConfig | LanguageModelConfig
+)
 
 
 class Calibration(Record, frozen=True):

@@ -12,8 +12,14 @@ from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.encoder import Encoder
 from natcat_tf.models.network import Network
 from natcat_tf.models.sense_fusion import SenseFusion
+from natcat_tf.models.student import Student
 from natcat_tf.models.tokenizer import Tokenizer
-from natcat_tf.storage.manifest import DualEncoderConfig, NetworkConfig, SenseFusionConfig
+from natcat_tf.storage.manifest import (
+    DualEncoderConfig,
+    NetworkConfig,
+    SenseFusionConfig,
+    StudentConfig,
+)
 
 
 def build_network(config: NetworkConfig, backbone: Path, *, dtype: str = "float32") -> Network:
@@ -39,6 +45,8 @@ def build_network(config: NetworkConfig, backbone: Path, *, dtype: str = "float3
             max_tokens=config.max_tokens,
             feed_forward=config.feed_forward,
         )
+    if isinstance(config, StudentConfig):
+        return Student(encoder, tokenizer, **msgspec.structs.asdict(config))
     kind = DualEncoder if isinstance(config, DualEncoderConfig) else BinaryScorer
     return kind(encoder, tokenizer, **msgspec.structs.asdict(config))
 
