@@ -55,6 +55,10 @@ class SenseClassifier(FixedClassifier):
         config, fixed = cast(SenseFusionConfig, manifest.network), manifest.fixed
         if not fixed or len(fixed.labels) < 2:
             raise ValueError(f"{stored.folder / MANIFEST} is damaged. Expected two labels or more.")
+        if manifest.precision != "float32":
+            raise ValueError(
+                f"Expected float32 for a sense classifier. Received: {manifest.precision}"
+            )
         if config.non_commercial:
             logging.getLogger(__name__).warning("%s: %s.", manifest.name, csi.MARK)
         finder = SenseFinder(config.senses, config.nouns, _inventory(stored), config.max_senses)

@@ -1,6 +1,6 @@
 """The batches and the loss of supervised training."""
 
-import math
+import random
 
 import numpy as np
 import tensorflow as tf
@@ -9,9 +9,8 @@ from keras import ops
 from natcat_tf.models.padding import PAD
 from natcat_tf.models.sense_fusion import SenseFusion
 from natcat_tf.sense_engine import Inputs
+from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.recipe import Recipe
-
-BATCHES_SORTED_TOGETHER = 8  # Enough to save most padding, and to leave the batches mixed.
 
 
 class SenseCourse:
@@ -27,18 +26,12 @@ class SenseCourse:
     ) -> None:
         self.network, self.inputs, self.targets = network, inputs, targets.astype(np.int32)
         self.lengths = (inputs.ids != PAD).sum(axis=1)
-        size, random = recipe.training.batch_size, np.random.default_rng(recipe.training.seed)
-        self.batches = np.concatenate(
-            [self._one_pass(rows, size, random) for _ in range(recipe.epochs)]
-        )
-
-    def _one_pass(self, rows: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
-        # The first texts come again, to fill the last batch.
-        order = np.resize(random.permutation(rows), math.ceil(len(rows) / size) * size)
-        groups = np.arange(len(order)) // (size * BATCHES_SORTED_TOGETHER)
-        return random.permutation(
-            order[np.lexsort((self.lengths[order], groups))].reshape(-1, size)
-        )
+        size, dice = recipe.training.batch_size, random.Random(recipe.training.seed)
+        self.batches = []
+        for _ in range(recipe.epochs):
+            batches = batches_by_length(len(rows), size, dice, self.lengths[rows].__getitem__)
+            dice.shuffle(batches)
+            self.batches += list(rows[batches])
 
     def __len__(self) -> int:
         return len(self.batches)

@@ -56,12 +56,10 @@ def train_supervised(space: Workspace) -> None:
         scores["held out"] = accuracy = float(np.mean(best_labels(engine, inputs) == targets))
         print(f"Accuracy on {len(targets):,} held-out texts: {accuracy:.1%}", file=sys.stderr)
     head = {"weights": network.label_weights.numpy(), "bias": network.label_bias.numpy()}
-    if files:  # The manifest names the model's own copy.
-        replace = msgspec.structs.replace
-        space.recipe = replace(recipe, network=replace(config, inventory=INVENTORY))
     space.write(
         network,
         files | {HEAD: encode_arrays(head)},
+        network=msgspec.structs.replace(config, inventory=INVENTORY) if files else config,
         licence="; ".join(filter(None, [csi.MARK * config.non_commercial, recipe.licence])),
         fixed=FixedLabels(
             labels={name: name for name in labelled.labels},

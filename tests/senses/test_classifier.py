@@ -58,7 +58,7 @@ def test_it_shows_the_senses_that_it_attended_to(model, folder, natcat):
     assert sum(weights) == pytest.approx(1) and weights == sorted(weights, reverse=True)
     assert (bare.domain, bare.senses) == (None, ())
     shown = natcat("senses", "the bank and the oil", "--model", folder).stdout
-    assert "Label: big_business" in shown and "oil 2 of money" in shown
+    assert f"Label: {found.prediction.label}" in shown and "oil 2 of money" in shown
 
 
 def test_a_saved_copy_keeps_its_options_and_its_mark(model, tmp_path, caplog):
