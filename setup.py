@@ -15,6 +15,7 @@ REQUIRED = [
     "tensorflow-datasets>=4.9.10,<4.10",
     "importlib-resources>=7",  # TFDS imports it without declaring it.
     "absl-py>=2.5",
+    "ai-edge-litert>=2.5.1,<3",
     "cachetools>=8",
     "chardet>=7.8,<8",
     "click>=8.5,<9",
@@ -23,6 +24,7 @@ REQUIRED = [
     "filelock>=4.7",
     "huggingface-hub>=2.9,<3",
     "msgspec>=0.23",
+    "nltk>=3.10,<4",
     "openpyxl>=3.1.5,<3.2",
     "platformdirs>=4.16",
     "protobuf>=7",
@@ -38,7 +40,6 @@ REQUIRED = [
 ]
 
 BEAM = "apache-beam>=2.79,<3"
-NLTK = "nltk>=3.10,<4"
 SKLEARN = "scikit-learn>=1.9,<2"
 SPACY = "spacy>=3.8.21,<3.9"  # en_core_web_sm is built for one minor release.
 EVALUATION = [SKLEARN, "jinja2>=3.1.6"]
@@ -46,7 +47,6 @@ FEATURES = {
     "beam": [BEAM],
     "dumps": [
         BEAM,
-        NLTK,
         "backports.zstd>=1.9",
         "lxml>=6.2",
         "mwparserfromhell>=0.7.2",
@@ -54,9 +54,9 @@ FEATURES = {
         SPACY,
     ],
     "evaluation": EVALUATION,
-    "senses": [*EVALUATION, NLTK, SPACY, "pooch>=1.9,<2"],
+    "senses": [*EVALUATION, SPACY, "pooch>=1.9,<2"],
     "sklearn": [SKLEARN],
-    "training": [*EVALUATION, NLTK, "tensorboard>=2.22"],
+    "training": [*EVALUATION, "tensorboard>=2.22"],
 }
 EXTRAS = FEATURES | {
     "all": sorted({requirement for extra in FEATURES.values() for requirement in extra}),

@@ -77,7 +77,7 @@ class EncodedTexts:
             multi_label=settings.multi_label,
             threshold=settings.threshold,
         )
-        chosen = decision.passes.numpy()
+        chosen = decision.passes
         if not settings.multi_label:
-            chosen &= np.arange(chosen.shape[1]) == decision.best.numpy()[:, None]
+            chosen &= np.arange(chosen.shape[1]) == decision.best[:, None]
         return int((chosen == self.answers[rows]).all(axis=1).sum())

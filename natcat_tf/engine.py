@@ -4,25 +4,22 @@ import hashlib
 import itertools
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import cachetools
 import numpy as np
-import tensorflow as tf
 from tqdm.auto import tqdm
 
-from natcat_tf.models import windows
 from natcat_tf.models.decision import Head
-from natcat_tf.models.dual_encoder import DualEncoder
-from natcat_tf.models.network import Network
-from natcat_tf.models.padding import PAD
+from natcat_tf.models.window_plan import MAX_LABEL_TOKENS, MAX_TEXT_TOKENS
 from natcat_tf.models.wording import MAX_TEXT_CHARACTERS, plain_label, plain_text
+from natcat_tf.runtime.interface import Ids, Runtime
 
-Ids = list[int]
+if TYPE_CHECKING:
+    from natcat_tf.models.network import Network
 
 TOKENS_PER_CALL = 8_192  # A few seconds of work, so that progress moves and Ctrl-C is heard.
 MEMORY_BYTES = 64 * 2**20
-_IDS = tf.RaggedTensorSpec([None, None], tf.int32, ragged_rank=1)
 
 
 class Features(NamedTuple):
@@ -32,23 +29,21 @@ class Features(NamedTuple):
 
 
 class Engine:
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.embeds = isinstance(network, DualEncoder)
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime, self.tokenizer, self.traits = runtime, runtime.tokenizer, runtime.traits
+        self.embeds = self.traits.layout == "dual"
         self._memory: cachetools.LRUCache[bytes, np.ndarray] = cachetools.LRUCache(
             MEMORY_BYTES, getsizeof=lambda row: row.nbytes + 400
         )
         self._lock = threading.Lock()
-        self._text_vectors = self._graph(windows.text_vectors, _IDS)
-        self._label_vectors = self._graph(windows.label_vectors, _IDS)
-        self._scorer_logits = self._graph(
-            windows.scorer_logits, _IDS, tf.TensorSpec([None, None, None], tf.int32)
-        )
 
-    def _graph(self, function: Callable[..., tf.Tensor], *signature: tf.TypeSpec) -> Callable:
-        return tf.function(
-            lambda *inputs: function(self.network, *inputs), signature, autograph=False
-        )
+    @property
+    def network(self) -> "Network":
+        """The Keras model. Asking for it may start TensorFlow."""
+        return self.runtime.network
+
+    def label_ids(self, words: Sequence[str]) -> list[Ids]:
+        return self.tokenizer([self.traits.label_prefix + label for label in words])
 
     def forget(self) -> None:
         """Drops the remembered results, as a benchmark must between runs."""
@@ -57,18 +52,18 @@ class Engine:
 
     def tokenize_labels(self, labels: Mapping[str, str]) -> list[Ids]:
         """Each label's ids. Labels that the network could not read or tell apart are errors."""
-        rows = self.network.label_ids([plain_label(words) for words in labels.values()])
-        (nothing,) = self.network.label_ids([""])
+        rows = self.label_ids([plain_label(words) for words in labels.values()])
+        (nothing,) = self.label_ids([""])
         named: dict[tuple[int, ...], str] = {}
         for name, ids in zip(labels, rows, strict=True):
-            if ids == nothing or set(ids) == {self.network.tokenizer.unknown_id}:
+            if ids == nothing or set(ids) == {self.tokenizer.unknown_id}:
                 raise ValueError(
                     "Expected a label with words that the model knows; give a mapping from its "
                     f"name to such words. Received: {name!r}"
                 )
-            if len(ids) > windows.MAX_LABEL_TOKENS:
+            if len(ids) > MAX_LABEL_TOKENS:
                 raise ValueError(
-                    f"Expected a label of at most {windows.MAX_LABEL_TOKENS} tokens. "
+                    f"Expected a label of at most {MAX_LABEL_TOKENS} tokens. "
                     f"Received {len(ids)} for {name!r:.60}."
                 )
             if (twin := named.setdefault(tuple(ids), name)) != name:
@@ -79,49 +74,52 @@ class Engine:
         return rows
 
     def text_vectors(self, text_ids: Sequence[Ids], bar: tqdm | None = None) -> np.ndarray:
-        return self._rows(self._text_vectors, text_ids, b"text", "texts" if bar is None else bar)
+        progress = "texts" if bar is None else bar
+        return self._rows(self.runtime.text_vectors, text_ids, b"text", progress)
 
     def label_vectors(self, label_ids: Sequence[Ids]) -> np.ndarray:
-        return self._rows(self._label_vectors, label_ids, b"label", "labels")
+        return self._rows(self.runtime.label_vectors, label_ids, b"label", "labels")
 
     def head(self, label_ids: Sequence[Ids]) -> Head:
         """The map from `features` to the network's own, uncalibrated logits."""
         ones = np.ones(len(label_ids), np.float32)
         if not self.embeds:
             return Head(ones, 0 * ones)
-        scale, even_cosine = self.network.scale, float(self.network.head["even_cosine"])
-        return Head(scale * self.label_vectors(label_ids).T, -scale * even_cosine * ones)
+        scale, even_cosine = self.traits.scale, self.traits.even_cosine
+        return Head(
+            np.ascontiguousarray(scale * self.label_vectors(label_ids).T),
+            -scale * even_cosine * ones,
+        )
 
     def features(
         self, texts: Sequence[str], label_ids: Sequence[Ids], bar: tqdm | None = None
     ) -> Features:
-        rows = self.network.tokenizer([plain_text(text[:MAX_TEXT_CHARACTERS]) for text in texts])
+        rows = self.tokenizer([plain_text(text[:MAX_TEXT_CHARACTERS]) for text in texts])
         truncated = [
-            len(text) > MAX_TEXT_CHARACTERS or len(ids) > windows.MAX_TEXT_TOKENS
+            len(text) > MAX_TEXT_CHARACTERS or len(ids) > MAX_TEXT_TOKENS
             for text, ids in zip(texts, rows, strict=True)
         ]
         if self.embeds:
             values = self.text_vectors(rows, bar)
         else:
-            labels = ragged(label_ids).to_tensor(PAD).numpy()
             values = self._rows(
-                lambda ids: self._scorer_logits(ids, labels[None]),
+                lambda ids: self.runtime.scorer_logits(ids, label_ids),
                 rows,
                 hashlib.blake2b(repr(label_ids).encode()).digest(),
                 "texts" if bar is None else bar,
-                extra_tokens=int((labels != PAD).sum()),
+                extra_tokens=sum(map(len, label_ids)),
             )
         return Features(values, np.array([not ids for ids in rows]), np.array(truncated))
 
     def _rows(
         self,
-        graph: Callable[[tf.RaggedTensor], tf.Tensor],
+        compute: Callable[[Sequence[Ids]], np.ndarray],
         rows: Sequence[Ids],
         context: bytes,
         progress: tqdm | str,
         extra_tokens: int = 4,
     ) -> np.ndarray:
-        """`graph`'s result for each row, computing only those not seen lately in `context`."""
+        """`compute`'s result for each row, computing only those not seen lately in `context`."""
         keys = [
             hashlib.blake2b(np.array(ids, np.int32).tobytes(), key=context, digest_size=16).digest()
             for ids in rows
@@ -137,7 +135,7 @@ class Engine:
             zip(work // TOKENS_PER_CALL, by_length, strict=True), key=lambda pair: pair[0]
         ):
             batch = [key for _, key in group]
-            values = graph(ragged([wanted[key] for key in batch])).numpy()
+            values = compute([wanted[key] for key in batch])
             fresh = {key: row.copy() for key, row in zip(batch, values, strict=True)}
             found |= fresh
             with self._lock:
@@ -146,12 +144,6 @@ class Engine:
         if bar is not progress:
             bar.close()
         return np.stack([found[key] for key in keys])
-
-
-def ragged(rows: Sequence[Ids]) -> tf.RaggedTensor:
-    values = np.fromiter(itertools.chain.from_iterable(rows), np.int32)
-    splits = np.cumsum([0, *map(len, rows)], dtype=np.int64)
-    return tf.RaggedTensor.from_row_splits(values, splits, validate=False)
 
 
 def progress_bar(unit: str, total: int | None) -> tqdm:

@@ -21,6 +21,7 @@ from natcat_tf.storage.manifest import FixedLabels
 from natcat_tf.storage.stored_model import HEAD, StoredModel, digest, encode_arrays
 
 TEXTS_PER_CHUNK = 1_024
+RANKED_AT_ONCE = 500  # With more labels, a Prediction ranks its `scores` when they are read.
 _UNCHANGED: Any = object()
 
 
@@ -120,7 +121,7 @@ class FixedClassifier:
                 yield self.engine.features(chunk, self.label_ids, bar)
 
     def _logits(self, features: Features) -> np.ndarray:
-        return self.head(features.values, features.blank).numpy()
+        return self.head(features.values, features.blank)
 
     def _predict(self, features: Features) -> Iterator[Prediction]:
         logits, settings = self._logits(features), self.settings
@@ -130,19 +131,34 @@ class FixedClassifier:
             multi_label=settings.multi_label,
             threshold=settings.threshold,
         )
-        all_scores, all_passes = decision.scores.numpy(), decision.passes.numpy()
-        names = np.array(self.sorted_labels, dtype=object)
-        for row, order in enumerate(np.argsort(-logits, axis=1, kind="stable")):
+        for row, best in enumerate(decision.best.tolist()):
             truncated = bool(features.truncated[row])
             if features.blank[row]:
                 yield Prediction(None, None, {}, (), truncated)
                 continue
-            ranked, scores = names[order], all_scores[row, order].tolist()
-            passing = tuple(ranked[all_passes[row, order]][: None if settings.multi_label else 1])
-            label = passing[0] if passing else None
+            names, scores, passes = self.sorted_labels, decision.scores[row], decision.passes[row]
+            if settings.multi_label:
+                columns = np.flatnonzero(passes)
+                passing = tuple(names[i] for i in columns[_best_first(logits[row, columns])])
+            else:
+                passing = (names[best],) if passes[best] else ()
+            rank = functools.partial(_ranked, names, logits[row], scores)
             yield Prediction(
-                label, scores[0], dict(zip(ranked, scores, strict=True)), passing, truncated
+                passing[0] if passing else None,
+                float(scores[best]),
+                rank() if len(names) <= RANKED_AT_ONCE else rank,
+                passing,
+                truncated,
             )
 
     def _encoded_head(self) -> bytes:
         return encode_arrays({"weights": self.head.weights, "bias": self.head.bias})
+
+
+def _best_first(logits: np.ndarray) -> np.ndarray:
+    return np.argsort(-logits, kind="stable")
+
+
+def _ranked(names: list[str], logits: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+    order = _best_first(logits)
+    return {names[i]: s for i, s in zip(order.tolist(), scores[order].tolist(), strict=True)}

@@ -1,6 +1,25 @@
 """What classifying gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
+
+Scores = dict[str, float]
+
+
+class _BuiltWhenRead:
+    """A field that may be given as a function. Ranking thousands of labels outlasts the model."""
+
+    def __get__(self, prediction: Any, _: type | None = None) -> Scores:
+        if prediction is None:
+            raise AttributeError("scores")  # Tells `dataclass` that there is no default.
+        fields = vars(prediction)
+        if callable(scores := fields["scores"]):
+            fields["scores"] = scores()
+        return fields["scores"]
+
+    def __set__(self, prediction: Any, scores: Scores | Callable[[], Scores]) -> None:
+        vars(prediction)["scores"] = scores
 
 
 @dataclass(frozen=True)
@@ -18,6 +37,6 @@ class Prediction:
 
     label: str | None
     score: float | None
-    scores: dict[str, float]
-    labels: tuple[str, ...]
+    scores: _BuiltWhenRead = _BuiltWhenRead()
+    labels: tuple[str, ...]  # type: ignore[misc]
     truncated: bool = False

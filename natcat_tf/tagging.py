@@ -1,15 +1,15 @@
 """Tags for a text when no labels are given (the NatCat paper's Table 1)."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import safetensors.numpy
 from filelock import FileLock
-from keras import ops
 
 from natcat_tf.cache import cache_dir
 from natcat_tf.engine import Engine
+from natcat_tf.models.decision import sigmoid
 from natcat_tf.storage.stored_model import CATEGORIES, StoredModel, digest
 
 Tags = dict[str, float]
@@ -40,7 +40,7 @@ class Tagger:
         path = cache_dir("tags") / f"{key}.safetensors"
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                head = self.engine.head(self.engine.network.label_ids(list(self.names)))
+                head = self.engine.head(self.engine.label_ids(self.names))
                 arrays = {"weights": np.ascontiguousarray(head.weights), "bias": head.bias}
                 safetensors.numpy.save_file(arrays, path.with_suffix(".partial"))
                 path.with_suffix(".partial").replace(path)
@@ -52,12 +52,8 @@ class Tagger:
             vectors, blank, _ = self.engine.features(chunk, [])
             raw = vectors @ self.index["weights"] + self.index["bias"] + self.prior
             logits = self.calibration.slope * raw + self.calibration.bias
-            best = ops.top_k(logits, min(top_k, len(self.names)))
-            for scores, columns, empty in zip(
-                ops.sigmoid(best[0]).numpy().tolist(), best[1].numpy(), blank, strict=True
-            ):
-                names = [] if empty else [self.names[column] for column in columns]
-                tags.append(dict(zip(names, scores, strict=False)))
+            for row, empty in zip(logits, blank, strict=True):
+                tags.append({} if empty else _best(self.names, row, top_k))
         return tags
 
 
@@ -75,6 +71,11 @@ class Reranker:
         names = list(self.retriever.tag(iter([text]), max(RERANKED, 2 * top_k))[0])
         if not names:
             return {}
-        logits = self.score(text, names)[0]
-        scores = ops.sigmoid(logits).numpy()
-        return {names[i]: float(scores[i]) for i in np.argsort(-logits, kind="stable")[:top_k]}
+        return _best(names, self.score(text, names)[0], top_k)
+
+
+def _best(names: Sequence[str], logits: np.ndarray, top_k: int) -> Tags:
+    lowest = np.partition(logits, -min(top_k, len(logits)))[-top_k:][0]
+    columns = np.flatnonzero(logits >= lowest)
+    columns = columns[np.argsort(-logits[columns], kind="stable")[:top_k]]
+    return dict(zip((names[i] for i in columns), sigmoid(logits[columns]).tolist(), strict=True))

@@ -24,6 +24,7 @@ from natcat_tf.tables.answers import read_answers
 @options.label
 @options.labels_file
 @options.model
+@options.precision
 @options.multi_label
 @options.threshold
 @options.column
@@ -39,6 +40,7 @@ def command(
     label: tuple[str, ...],
     labels_file: Path | None,
     model: str,
+    precision: Any,
     multi_label: bool | None,
     threshold: float | None,
     column: str | None,
@@ -70,7 +72,7 @@ def command(
 
     from natcat_tf.encoded_texts import FOLDS, EncodedTexts
 
-    classifier = options.load_classifier(model, labels, multi_label, threshold)
+    classifier = options.load_classifier(model, labels, multi_label, threshold, precision)
     encoded = EncodedTexts(classifier, texts, targets)
     encoded.adapted().save(output)
     click.echo(f"Adapted to {len(encoded.features):,} texts and saved in {output}.")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @options.label
 @options.labels_file
 @options.model
+@options.precision
 @options.multi_label
 @options.threshold
 @click.option("--top-k", type=click.IntRange(1), help="Add the best K labels and their scores.")
@@ -26,6 +27,7 @@ def command(
     label: tuple[str, ...],
     labels_file: Path | None,
     model: str,
+    precision: Any,
     multi_label: bool | None,
     threshold: float | None,
     top_k: int | None,
@@ -42,7 +44,7 @@ def command(
     options.require_labels(model, labels)
 
     def load() -> table_job.Annotator:
-        classifier = options.load_classifier(model, labels, multi_label, threshold)
+        classifier = options.load_classifier(model, labels, multi_label, threshold, precision)
         return _annotator(classifier, top_k or 0, all_scores)
 
     table_job.run(load, **job)
@@ -67,7 +69,7 @@ def _annotator(classifier: "FixedClassifier", top_k: int, all_scores: bool) -> t
             short(prediction.score),
             *([list(prediction.labels)] if multi_label else []),
             bool(prediction.truncated),
-            *table_job.ranked_cells(prediction.scores, top_k),
+            *table_job.ranked_cells(prediction.scores if top_k else {}, top_k),
             *(short(prediction.scores.get(name)) for name in scored),
         ]
 

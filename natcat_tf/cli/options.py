@@ -12,6 +12,7 @@ from natcat_tf.tables.formats import FORMATS
 
 if TYPE_CHECKING:
     from natcat_tf.fixed_classifier import FixedClassifier
+    from natcat_tf.zoo.loading import Precision
 
 DEFAULT_MODEL = "e5-natcat"
 NO_LABELS = "Expected labels from --label (once for each) or --labels-file. Received none."
@@ -22,6 +23,11 @@ model = click.option(
     default=DEFAULT_MODEL,
     show_default=True,
     help="A zoo name, or the folder, archive or URL of a saved model.",
+)
+precision = click.option(
+    "--precision",
+    type=click.Choice(["float32", "int8"]),
+    help="int8 is about three times as fast, and scores differ a little.  [default: the model's]",
 )
 label = click.option(
     "--label", "-l", multiple=True, help="A label; repeat it for each. Never split at commas."
@@ -83,7 +89,11 @@ def require_labels(model: str, labels: dict[str, str] | None) -> None:
 
 
 def load_classifier(
-    model: str, labels: dict[str, str] | None, multi_label: bool | None, threshold: float | None
+    model: str,
+    labels: dict[str, str] | None,
+    multi_label: bool | None,
+    threshold: float | None,
+    precision: "Precision | None" = None,
 ) -> "FixedClassifier":
     """Loads `model` and fixes its labels. A saved classifier keeps the options not given."""
     require_labels(model, labels)
@@ -91,7 +101,7 @@ def load_classifier(
     from natcat_tf import zoo
     from natcat_tf.fixed_classifier import FixedClassifier
 
-    loaded = zoo.load(model)
+    loaded = zoo.load(model, precision=precision)
     if not isinstance(loaded, FixedClassifier):
         if labels is None:
             raise ValueError(NO_LABELS)

@@ -9,6 +9,7 @@ from natcat_tf.cli import options, table_job
 
 @click.command("tag")
 @options.model
+@options.precision
 @click.option(
     "--top-k",
     type=click.IntRange(1, 1000),
@@ -17,22 +18,22 @@ from natcat_tf.cli import options, table_job
     help="How many categories to give each text.",
 )
 @table_job.job_options
-def command(model: str, top_k: int, **job: Any) -> None:
+def command(model: str, precision: Any, top_k: int, **job: Any) -> None:
     """Tag texts, a file, a folder or standard input with NatCat's own categories.
 
     \b
     natcat tag "Oil tops $50 a barrel"
     natcat tag articles.jsonl --top-k 3 -o tagged.jsonl
     """
-    table_job.run(lambda: _annotator(model, top_k), **job)
+    table_job.run(lambda: _annotator(model, precision, top_k), **job)
 
 
-def _annotator(handle: str, top_k: int) -> table_job.Annotator:
+def _annotator(handle: str, precision: Any, top_k: int) -> table_job.Annotator:
     from natcat_tf import zoo
     from natcat_tf.fixed_classifier import FixedClassifier
     from natcat_tf.tagging import Reranker
 
-    model = zoo.load(handle)
+    model = zoo.load(handle, precision=precision)
     if isinstance(model, FixedClassifier):
         raise ValueError(f"Expected a model with no labels of its own. Received: {handle}")
     searcher = model.tagger.retriever if isinstance(model.tagger, Reranker) else model.tagger

@@ -10,6 +10,7 @@ from natcat_tf.models.encoder import Encoder
 from natcat_tf.models.network import Network
 from natcat_tf.models.padding import PAD, count_tokens, is_token, join, squeeze_order
 from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.models.traits import Traits
 
 # Labels read at once. It bounds memory, and the masked attention between labels.
 LABELS_PER_CHUNK = {"one_pass": 32, "pair": 4}
@@ -45,6 +46,11 @@ class BinaryScorer(Network):
             self.add_head_weight("pool_bias", (hidden,), "zeros")
         elif tokenizer.is_byte_level:
             self.label_prefix = " "  # BPE spells a word differently when no space precedes it.
+
+    def traits(self) -> Traits:
+        return Traits(
+            layout=self.layout, hidden_dim=self.encoder.hidden_dim, label_prefix=self.label_prefix
+        )
 
     def call(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor = None) -> Tensor:
         """Logits [texts, labels] for `label_ids` [texts, labels, tokens]."""
@@ -86,21 +92,22 @@ class BinaryScorer(Network):
         order = squeeze_order(flat)
         ids = ops.take_along_axis(flat, order, axis=1)
         owners = ops.where(is_token(ids), order // tokens, PAD)
-        sees_text = ops.tile(is_token(text_ids)[:, None], (1, ops.shape(ids)[1], 1))
-        sees_label = ops.equal(owners[:, :, None], owners[:, None])
+        sees_text = ops.tile(ops.expand_dims(is_token(text_ids), 1), (1, ops.shape(ids)[1], 1))
+        sees_label = ops.equal(ops.expand_dims(owners, 2), ops.expand_dims(owners, 1))
         states, _ = self.encoder(
             ids,
-            positions=count_tokens(text_ids)[:, None] + order % tokens,
+            positions=ops.expand_dims(count_tokens(text_ids), 1) + order % tokens,
             segments=ops.ones_like(ids),
             attention_mask=ops.concatenate([sees_text, sees_label], axis=2),
             memory=memory,
             seed=seed,
         )
         membership = ops.cast(
-            ops.equal(ops.arange(labels)[None, :, None], owners[:, None]), "float32"
+            ops.equal(ops.reshape(ops.arange(labels), (1, -1, 1)), ops.expand_dims(owners, 1)),
+            "float32",
         )
         sizes = ops.cast(ops.maximum(count_tokens(label_ids), 1), "float32")
-        return self._logit(ops.matmul(membership, states) / sizes[..., None])
+        return self._logit(ops.matmul(membership, states) / ops.expand_dims(sizes, 2))
 
     def _score_pairs(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor) -> Tensor:
         texts, labels, tokens = ops.shape(label_ids)
@@ -108,12 +115,12 @@ class BinaryScorer(Network):
         start, end = [self.tokenizer.start_id], [self.tokenizer.end_id]
         between = end * 2 if self.tokenizer.is_byte_level else end
         ids = join(start, first, between, ops.repeat(text_ids, labels, axis=0), end)
-        in_text = ops.arange(ops.shape(ids)[1])[None] >= count_tokens(first)[:, None] + 2
-        states, _ = self.encoder(ids, segments=ops.cast(in_text, "int32"), seed=seed)
+        in_text = ops.arange(ops.shape(ids)[1]) >= ops.expand_dims(count_tokens(first), 1) + 2
+        states, _ = self.encoder(ids, segments=ops.where(in_text, 1, 0), seed=seed)
         pooled = ops.tanh(
             ops.matmul(states[:, 0], self.head["pool_kernel"]) + self.head["pool_bias"]
         )
         return ops.reshape(self._logit(pooled), (texts, labels))
 
     def _logit(self, states: Tensor) -> Tensor:
-        return ops.matmul(states, self.head["kernel"])[..., 0] + self.head["bias"]
+        return ops.squeeze(ops.matmul(states, self.head["kernel"]), -1) + self.head["bias"]

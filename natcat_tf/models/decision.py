@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from keras import ops
 
-from natcat_tf.models.block import Tensor
+from natcat_tf.models.arrays import Tensor, operations
 
 BLANK_LOGIT = -1e4  # A blank text fits nothing, and the arithmetic on it stays finite.
 
@@ -23,6 +22,7 @@ class Head:
     bias: np.ndarray
 
     def __call__(self, features: Tensor, blank: Tensor) -> Tensor:
+        ops = operations(features)
         combine = ops.matmul if len(self.weights.shape) == 2 else ops.multiply
         logits = combine(features, self.weights) + self.bias
         return ops.where(blank[:, None], BLANK_LOGIT, logits)
@@ -34,6 +34,11 @@ class Decision(NamedTuple):
     passes: Tensor  # [texts, labels], whether the independent probability reaches the threshold
 
 
+def sigmoid(logits: Tensor) -> Tensor:
+    ops = operations(logits)
+    return 1 / (1 + ops.exp(-ops.maximum(logits, -80.0)))  # Lower ones would overflow.
+
+
 def decide(
     logits: Tensor, *, temperature: float, multi_label: bool, threshold: float | None
 ) -> Decision:
@@ -41,13 +46,15 @@ def decide(
 
     A column that holds `BLANK_LOGIT` is no label at all, so rows may differ in their labels.
     """
-    present = ops.greater(logits, BLANK_LOGIT)
-    independent = ops.sigmoid(logits)
+    ops = operations(logits)
+    present = logits > BLANK_LOGIT
+    independent = ops.where(present, sigmoid(logits), 0.0)
     scores = independent
     if not multi_label:
-        compete = ops.sum(ops.cast(present, "int32"), axis=1, keepdims=True) > 1
-        shares = ops.exp(ops.log_softmax(logits / temperature, axis=1))
-        scores = ops.where(compete, shares, independent)
+        compete = ops.count_nonzero(present, axis=1) > 1
+        odds = ops.exp((logits - ops.max(logits, axis=1, keepdims=True)) / temperature)
+        shares = odds / ops.sum(odds, axis=1, keepdims=True)
+        scores = ops.where(compete[:, None], shares, independent)
     if threshold is None:
         threshold = 0.5 if multi_label else 0.0
     passes = ops.logical_and(present, independent >= threshold)

@@ -8,6 +8,7 @@ from natcat_tf.models.encoder import Encoder
 from natcat_tf.models.network import Network
 from natcat_tf.models.padding import is_token, join
 from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.models.traits import Traits
 
 
 class DualEncoder(Network):
@@ -28,10 +29,22 @@ class DualEncoder(Network):
         scale: float = 50.0,
     ) -> None:
         super().__init__(encoder, tokenizer)
-        self.text_prompt_ids, self.label_prompt_ids = tokenizer([text_prompt, label_prompt])
+        self.text_opening, self.label_opening = (
+            [tokenizer.start_id, *ids] for ids in tokenizer([text_prompt, label_prompt])
+        )
         self.scale = scale
         # The cosine at which a label is as likely to fit as not.
         self.add_head_weight("even_cosine", (), keras.initializers.Constant(0.8))
+
+    def traits(self) -> Traits:
+        return Traits(
+            layout="dual",
+            hidden_dim=self.encoder.hidden_dim,
+            text_opening=self.text_opening,
+            label_opening=self.label_opening,
+            scale=self.scale,
+            even_cosine=float(self.head["even_cosine"]),
+        )
 
     def call(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor = None) -> Tensor:
         """Logits [texts, labels] for `label_ids` [labels, tokens], which all texts share."""
@@ -44,14 +57,17 @@ class DualEncoder(Network):
         return self.scale * (ops.matmul(texts, ops.transpose(labels)) - self.head["even_cosine"])
 
     def embed_texts(self, ids: Tensor, seed: Tensor = None) -> Tensor:
-        return self._embed(self.text_prompt_ids, ids, seed)
+        return self.embed(self.text_opening, ids, seed)
 
     def embed_labels(self, ids: Tensor, seed: Tensor = None) -> Tensor:
-        return self._embed(self.label_prompt_ids, ids, seed)
+        return self.embed(self.label_opening, ids, seed)
 
-    def _embed(self, prompt_ids: list[int], ids: Tensor, seed: Tensor) -> Tensor:
-        ids = join([self.tokenizer.start_id, *prompt_ids], ids, [self.tokenizer.end_id])
+    def embed(self, opening: Tensor | list[int], ids: Tensor, seed: Tensor = None) -> Tensor:
+        """Unit vectors. `opening` is the ids that go before each row."""
+        ids = join(opening, ids, [self.tokenizer.end_id])
         states, _ = self.encoder(ids, seed=seed)
-        return ops.normalize(
-            ops.sum(states * ops.cast(is_token(ids), "float32")[..., None], axis=1)
-        )
+        sums = ops.sum(states * ops.expand_dims(ops.cast(is_token(ids), "float32"), 2), axis=1)
+        return ops.normalize(self.project(sums))
+
+    def project(self, pooled: Tensor) -> Tensor:
+        return pooled

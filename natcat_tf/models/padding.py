@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from keras import ops
 
 from natcat_tf.models.block import Tensor
-
-PAD = -1
+from natcat_tf.models.tokenizer import PAD
 
 
 def is_token(ids: Tensor) -> Tensor:
@@ -20,7 +19,7 @@ def count_tokens(ids: Tensor) -> Tensor:
 def squeeze_order(ids: Tensor) -> Tensor:
     """Indices that move each row's padding to its end and drop the columns that no row needs."""
     width = ops.shape(ids)[1]
-    order = ops.argsort(ops.arange(width)[None] + ops.where(is_token(ids), 0, width), axis=1)
+    order = ops.argsort(ops.arange(width) + ops.where(is_token(ids), 0, width), axis=1)
     return order[:, : ops.maximum(ops.max(count_tokens(ids)), 1)]
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import tokenizers
 from tokenizers import pre_tokenizers
 
+PAD = -1  # Fills a row of ids up to its batch's width.
 # BPE cuts a longer unbroken word into pieces, so that a graph can merge it in bounded time.
 MAX_PIECE_BYTES = 256
 
@@ -35,3 +37,10 @@ class Tokenizer:
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
         encodings = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
+
+
+def pad(rows: Sequence[Sequence[int]], min_width: int = 0) -> np.ndarray:
+    padded = np.full((len(rows), max(min_width, *map(len, rows), 0)), PAD, np.int32)
+    for target, ids in zip(padded, rows, strict=True):
+        target[: len(ids)] = ids
+    return padded

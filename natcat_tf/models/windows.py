@@ -1,6 +1,6 @@
 """Texts of any length to one row each: cut into windows, batched by length, averaged.
 
-It is all graph operations, so Python and an exported model batch in the same way.
+It is all graph operations, for an exported model and for a GPU.
 """
 
 from collections.abc import Callable
@@ -10,10 +10,8 @@ import tensorflow as tf
 from natcat_tf.models.binary_scorer import BinaryScorer
 from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.padding import PAD
+from natcat_tf.models.window_plan import MAX_TEXT_TOKENS, batch_size, split_evenly
 
-WINDOW_TOKENS = 250
-MAX_TEXT_TOKENS = 32 * WINDOW_TOKENS
-MAX_LABEL_TOKENS = 200  # With a window and special tokens, this fits BERT's 512 positions.
 BATCH_TOKENS = 1536
 # Starting another batch costs about as much as computing this much padding.
 BATCH_PADDING = 96
@@ -66,14 +64,13 @@ def mean_over_windows(
     `cost` gives the tokens that are computed for a window of some length.
     """
     texts = texts.with_row_splits_dtype(tf.int32)[:, :MAX_TEXT_TOKENS]
-    windows, owners = _split_evenly(texts)
+    sizes, owners = split_evenly(texts.row_lengths())
+    windows = tf.RaggedTensor.from_row_lengths(texts.values, sizes, validate=False)
     order = tf.argsort(windows.row_lengths(), direction="DESCENDING")
     lengths = tf.gather(windows.row_lengths(), order)
 
     def read_batch(start: tf.Tensor, sums: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        width = lengths[start]
-        fitting = lengths[start : start + tf.maximum(1, BATCH_TOKENS // cost(width))]
-        size = tf.reduce_sum(tf.cast(tf.cumsum(width - fitting) <= BATCH_PADDING, tf.int32))
+        size = batch_size(lengths[start:], BATCH_TOKENS // cost(lengths[start]), BATCH_PADDING)
         batch = order[start : start + size]
         rows = tf.gather(owners, batch)
         values = read(tf.gather(windows, batch).to_tensor(PAD), rows)
@@ -87,13 +84,3 @@ def mean_over_windows(
     )
     counts = tf.math.bincount(owners, minlength=texts.nrows(), dtype=tf.float32)
     return tf.math.divide_no_nan(sums, counts[:, None])
-
-
-def _split_evenly(texts: tf.RaggedTensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
-    """Windows of equal length, so that no short tail counts as much as a whole window."""
-    lengths = texts.row_lengths()
-    counts = (lengths + WINDOW_TOKENS - 1) // WINDOW_TOKENS
-    places = tf.ragged.range(counts, row_splits_dtype=tf.int32)
-    owners = places.value_rowids()
-    sizes = (tf.gather(lengths, owners) + places.values) // tf.gather(counts, owners)
-    return tf.RaggedTensor.from_row_lengths(texts.values, sizes, validate=False), owners

@@ -46,7 +46,11 @@ class StoredModel:
             for name, checksum in manifest.checksums.items()
             if name == WEIGHTS or name.startswith("backbone/")
         }
-        return digest(manifest.network, manifest.backbone, arrays)
+        rounding = [] if manifest.precision == "float32" else [manifest.precision]
+        return digest(manifest.network, manifest.backbone, arrays, *rounding)
+
+    def with_precision(self, precision: str) -> "StoredModel":
+        return StoredModel(self.folder, msgspec.structs.replace(self.manifest, precision=precision))
 
     def read(self, name: str) -> bytes:
         """One of the listed files, as it was when the model was opened."""
@@ -71,7 +75,10 @@ class StoredModel:
 
     def backbone_folder(self) -> Path:
         pinned = self.manifest.backbone
-        return backbones.fetch(pinned) if pinned else self.folder / "backbone"
+        if pinned:
+            return backbones.fetch(pinned)
+        verify(self.folder, {name: self.manifest.checksums[name] for name in OWN_BACKBONE})
+        return self.folder / "backbone"
 
     def network(self, *, dtype: str = "float32") -> "Network":
         backbone = self.backbone_folder()

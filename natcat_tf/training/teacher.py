@@ -11,7 +11,9 @@ from tqdm.auto import tqdm
 
 from natcat_tf.cache import cache_dir
 from natcat_tf.engine import Engine
-from natcat_tf.models.network import Network
+from natcat_tf.runtime.choosing import open_runtime
+from natcat_tf.runtime.graph import GraphRuntime
+from natcat_tf.runtime.interface import Runtime
 from natcat_tf.storage.manifest import Calibration, DualEncoderConfig
 from natcat_tf.storage.networks import build_network
 from natcat_tf.storage.stored_model import digest
@@ -24,7 +26,7 @@ ROWS_PER_FILE = 2_000
 class Teacher:
     """Its vectors are cached, so a resumed run, or another student, does not compute them again."""
 
-    def __init__(self, load: Callable[[], Network], calibration: Calibration, key: str) -> None:
+    def __init__(self, load: Callable[[], Runtime], calibration: Calibration, key: str) -> None:
         self._load, self.calibration, self.key = load, calibration, key
 
     @functools.cached_property
@@ -32,15 +34,16 @@ class Teacher:
         return Engine(self._load())
 
     def text_vectors(self, texts: Sequence[str], max_tokens: int) -> np.ndarray:
-        rows = [ids[:max_tokens] for ids in self.engine.network.tokenizer(texts)]
+        rows = [ids[:max_tokens] for ids in self.engine.tokenizer(texts)]
         return self._cached("texts", rows, self.engine.text_vectors)
 
     def label_vectors(self, labels: Sequence[str]) -> np.ndarray:
-        rows = self.engine.network.label_ids(list(labels))
+        rows = self.engine.label_ids(labels)
         return self._cached("labels", rows, self.engine.label_vectors)
 
     def logits(self, texts: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        raw = self.engine.network.compare(texts, labels).numpy()
+        traits = self.engine.traits
+        raw = traits.scale * (texts @ labels.T - traits.even_cosine)
         return self.calibration.slope * raw + self.calibration.bias
 
     def _cached(self, kind: str, rows: list[list[int]], embed: Callable) -> np.ndarray:
@@ -71,6 +74,12 @@ def find_teacher(
         raise ValueError(f"Expected a dual encoder as the teacher. Received: {handle}")
     if stored is None:
         key = digest(config, backbone_key, precision)
-        return Teacher(lambda: build_network(config, backbone, dtype=precision), Calibration(), key)
+        return Teacher(
+            lambda: GraphRuntime(build_network(config, backbone, dtype=precision)),
+            Calibration(),
+            key,
+        )
+    if recipe.student:  # Rounding errs far less than a student does, and saves most of the wait.
+        stored = stored.with_precision("int8")
     key = digest(stored.fingerprint, stored.manifest.calibration, precision)
-    return Teacher(lambda: stored.network(dtype=precision), stored.manifest.calibration, key)
+    return Teacher(lambda: open_runtime(stored), stored.manifest.calibration, key)

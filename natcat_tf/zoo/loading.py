@@ -1,13 +1,22 @@
 """Opening a model."""
 
-from typing import Any
+import functools
+from typing import Any, Literal, get_args
 
+from natcat_tf.storage.manifest import LanguageModelConfig, SenseFusionConfig
 from natcat_tf.storage.stored_model import HEAD, StoredModel
-from natcat_tf.zoo import registry
+from natcat_tf.zoo import ensembles, registry
 from natcat_tf.zoo.handles import Handle, resolve
 
+Precision = Literal["float32", "int8"]
 
-def load(handle: Handle = registry.DEFAULT_MODEL, *, refresh: bool = False) -> Any:
+
+def load(
+    handle: Handle = registry.DEFAULT_MODEL,
+    *,
+    refresh: bool = False,
+    precision: Precision | None = None,
+) -> Any:
     """A `Classifier`, or a `FixedClassifier` if the model was saved with labels.
 
     Example:
@@ -20,21 +29,38 @@ def load(handle: Handle = registry.DEFAULT_MODEL, *, refresh: bool = False) -> A
     Args:
         refresh: ask again what a URL or a Hub branch holds. By default what was fetched once is
             used from the cache, with no request.
+        precision: `"int8"` is about three times as fast as `"float32"`, and its scores differ a
+            little. By default the model's own.
     """
-    return load_stored(resolve(handle, refresh=refresh))
+    if precision not in (None, *get_args(Precision)):
+        raise ValueError(f"Expected the precision float32 or int8. Received: {precision!r}")
+    if ensembles.is_ensemble(handle):
+        load_member = functools.partial(load, refresh=refresh, precision=precision)
+        return ensembles.load_ensemble(handle, load_member)
+    stored = resolve(handle, refresh=refresh)
+    return load_stored(stored.with_precision(precision) if precision else stored)
 
 
 def load_stored(stored: StoredModel) -> Any:
-    network = stored.network()
+    if isinstance(stored.manifest.network, LanguageModelConfig):
+        raise ValueError(
+            "Expected a classifier. Received a GPT-2 baseline, which `natcat evaluate` and "
+            "`baselines.load` open."
+        )
+    if isinstance(stored.manifest.network, SenseFusionConfig):
+        from natcat_tf.sense_classifier import SenseClassifier
 
-    # Imported only now, so that a mistyped name is refused before TensorFlow starts.
+        return SenseClassifier.open(stored)
+
+    # Imported only now, so that commands which load no model start sooner.
     from natcat_tf.classifier import Classifier
     from natcat_tf.engine import Engine
     from natcat_tf.fixed_classifier import FixedClassifier
+    from natcat_tf.runtime.choosing import open_runtime
 
-    engine = Engine(network)
+    engine = Engine(open_runtime(stored))
     if fixed := stored.manifest.fixed:
-        features = (network.encoder.hidden_dim,) if engine.embeds else ()
+        features = (engine.traits.hidden_dim,) if engine.embeds else ()
         _check_head(stored, features, len(fixed.labels))
         return FixedClassifier.restore(stored, engine, fixed)
     # A manifest may name its retriever only within the zoo, never by a path or a URL.

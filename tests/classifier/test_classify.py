@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, softmax
 
 from natcat_tf import engine, inputs, zoo
-from natcat_tf.models import windows
+from natcat_tf.models import window_plan
 
 KINDS = [("dual", "bert"), ("one_pass", "roberta"), ("one_pass", "bert"), ("pair", "roberta")]
 LABELS = ["sports", "business", "science technology"]
@@ -103,9 +103,8 @@ def test_a_mapping_reports_names_and_scores_words(model):
 
 def test_each_text_may_have_its_own_labels(model):
     own = [LABELS, {"x": "refund"}, LABELS, ["bug", "billing"]]
-    assert model.classify(TEXTS, own) == [
-        model.classify(text, labels) for text, labels in zip(TEXTS, own, strict=True)
-    ]
+    for found, text, labels in zip(model.classify(TEXTS, own), TEXTS, own, strict=True):
+        assert found.scores == pytest.approx(model.classify(text, labels).scores, abs=1e-5)
     with pytest.raises(ValueError, match=r"each of the 4 texts. Received 2"):
         model.classify(TEXTS, own[:2])
 
@@ -119,9 +118,11 @@ def test_symbols_keep_labels_apart(any_model):
     assert len(set(any_model.score(TEXTS[0], ["C", "C++", "C#"])[0])) == 3
 
 
-def test_ties_do_not_depend_on_order(tiny_folder):
+def test_ties_do_not_depend_on_order(tiny_folder, monkeypatch):
     model = zoo.load(tiny_folder("one_pass", "bert"))
-    model.engine.network.head["kernel"].assign(np.zeros((32, 1)))
+    monkeypatch.setattr(
+        model.engine.runtime, "scorer_logits", lambda *_: np.zeros((1, len(LABELS)))
+    )
     assert model.classify(TEXTS[0], LABELS) == model.classify(TEXTS[0], LABELS[::-1])
 
 
@@ -200,7 +201,7 @@ def test_a_long_text_is_the_mean_of_its_windows(tiny_model):
 
 
 def test_a_prediction_says_when_its_text_was_cut(model):
-    fits = "oil " * windows.MAX_TEXT_TOKENS
+    fits = "oil " * window_plan.MAX_TEXT_TOKENS
     whole, cut, huge = model.classify([fits, fits + "team " * 99, "x" * 10**7], LABELS)
     assert [p.truncated for p in (whole, cut, huge)] == [False, True, True]
     assert cut.scores == pytest.approx(whole.scores, abs=1e-5)

@@ -11,7 +11,7 @@ from natcat_tf.inputs import MAX_LABEL_CHARACTERS
 from natcat_tf.models.graph_characters import split
 from natcat_tf.models.graph_wording import PlainLabel, first_characters, plain_text
 from natcat_tf.models.network import Network
-from natcat_tf.models.windows import MAX_LABEL_TOKENS
+from natcat_tf.models.window_plan import MAX_LABEL_TOKENS
 
 MAX_LABELS = 1_000
 MAX_CHARACTERS = 200_000

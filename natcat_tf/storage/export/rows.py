@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from natcat_tf.models.decision import Decision
 from natcat_tf.models.graph_wording import first_characters, plain_text
-from natcat_tf.models.windows import MAX_TEXT_TOKENS
+from natcat_tf.models.window_plan import MAX_TEXT_TOKENS
 from natcat_tf.models.wording import MAX_TEXT_CHARACTERS
 
 Outputs = dict[str, tf.Tensor]

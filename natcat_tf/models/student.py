@@ -1,0 +1,38 @@
+"""A small dual encoder that stands in for a large one."""
+
+from typing import Any
+
+import numpy as np
+from keras import ops
+
+from natcat_tf.models.block import Tensor
+from natcat_tf.models.dual_encoder import DualEncoder
+from natcat_tf.models.encoder import Encoder
+from natcat_tf.models.tokenizer import Tokenizer
+
+
+class Student(DualEncoder):
+    """The backbone's lowest `layers` blocks, and a linear map into the teacher's space."""
+
+    def __init__(self, encoder: Encoder, tokenizer: Tokenizer, *, layers: int, **options: Any):
+        if layers > len(encoder.blocks):
+            raise ValueError(f"Expected at most {len(encoder.blocks)} layers. Received: {layers}")
+        super().__init__(encoder, tokenizer, **options)
+        encoder.blocks = encoder.blocks[:layers]
+        self.add_head_weight("projection", (encoder.hidden_dim,) * 2, "identity")
+        # The vocabulary's table is most of the weights, and stays the public backbone's.
+        backbone = encoder.backbone
+        for layer in (backbone.token_embedding, *backbone.transformer_layers[layers:]):
+            layer.trainable = False
+
+    def project(self, pooled: Tensor) -> Tensor:
+        return ops.matmul(pooled, self.head["projection"])
+
+    def trained_weights(self) -> dict[str, np.ndarray]:
+        """The blocks' are in half precision, which halves the model's size."""
+        frozen = {f"backbone.{w.path}" for w in self.encoder.backbone.non_trainable_weights}
+        return {
+            name: value.astype("float16") if name.startswith("backbone.") else value
+            for name, value in super().trained_weights().items()
+            if name not in frozen
+        }

@@ -1,0 +1,1 @@
+"""Ways to run a network on token ids. Start at `choosing.open_runtime`."""
