@@ -6,8 +6,9 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python
 INSTALLED := .venv/installed
+PEERS := .venv/peers
 
-.PHONY: demo test test-slow lint install lock
+.PHONY: demo test test-slow lint install lock bench lock-peers
 
 demo: $(INSTALLED)
 	$(BIN)/natcat classify -l world -l sports -l business -l "science technology" \
@@ -27,6 +28,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Some jobs only: make bench ONLY="e5-small lora". Other options: make bench BENCH=--help
+bench: $(INSTALLED) $(PEERS)/installed
+	$(BIN)/python -m benchmarks.run $(BENCH) $(ONLY)
+
 install: $(INSTALLED)
 
 # Keeps the versions already locked. To move one: make lock UPGRADE="-P numpy"
@@ -34,8 +39,19 @@ lock: $(BIN)/uv
 	$(BIN)/uv pip compile setup.py --extra all --extra dev --universal --python-version 3.11 \
 		--quiet --no-annotate --custom-compile-command "make lock" -o requirements.txt $(UPGRADE)
 
+lock-peers: $(BIN)/uv
+	$(BIN)/uv pip compile benchmarks/requirements.in --universal --python-version 3.11 \
+		--quiet --no-annotate --custom-compile-command "make lock-peers" $(UPGRADE) \
+		-o benchmarks/requirements.txt
+
 $(INSTALLED): requirements.txt setup.py | $(BIN)/uv
 	$(INSTALL) -r requirements.txt -e ".[all,dev]"
+	@touch $@
+
+# The lock only constrains, so that a CPU build of PyTorch, if pip finds one, brings no CUDA.
+$(PEERS)/installed: benchmarks/requirements.txt | $(BIN)/uv
+	$(BIN)/python -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet -r benchmarks/requirements.in -c $<
 	@touch $@
 
 $(BIN)/uv:

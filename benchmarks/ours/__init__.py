@@ -1,0 +1,1 @@
+"""Our systems, and stock KerasHub. These modules run in the project's environment."""

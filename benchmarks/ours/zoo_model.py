@@ -1,0 +1,34 @@
+"""A zoo model, used from Python."""
+
+from typing import Any
+
+from benchmarks.runner import Classify, Runner, Score
+from benchmarks.systems import System
+from natcat_tf import zoo
+
+
+class ZooModel(Runner):
+    def __init__(self, system: System) -> None:
+        precision: Any = system.precision
+        self.model = zoo.load(system.model, precision=precision)
+        self.fingerprint = self.model.fingerprint
+
+    def scorer(self, labels: list[str], multi_label: bool = False) -> Score:
+        return self.model.with_labels(labels).score
+
+    def classifier(self, labels: list[str]) -> Classify:
+        return self.model.with_labels(labels).classify
+
+    def forget(self) -> None:
+        self.model.engine.forget()
+
+    def tokens(self, text: str, labels: list[str]) -> int:
+        engine = self.model.engine
+        (ids,) = engine.tokenizer([text])
+        if engine.embeds:
+            return len(engine.traits.text_opening) + len(ids) + 1
+        return len(ids) + 2 + sum(map(len, engine.label_ids(labels)))
+
+    def operations(self, text: str, labels: list[str]) -> int:
+        self.folder = self.model.stored.backbone_folder()  # It checks files, so not on loading.
+        return super().operations(text, labels)

@@ -1,0 +1,1 @@
+"""The other systems. These modules run in the peers' environment."""
