@@ -46,6 +46,7 @@ class Ensemble(Classifier):
         self.calibration = Calibration(temperature=float(np.mean(temperatures)))
         # A member with no fingerprint may have changed by the next run.
         self._keys = [getattr(m, "fingerprint", None) or uuid.uuid4().hex for m in self.members]
+        self.engine: Any = _MeanEngine(self, self.models, {})
         self._fixed = functools.lru_cache(maxsize=4)(self._fix_labels)
 
     @property
@@ -81,7 +82,9 @@ class Ensemble(Classifier):
             labels=dict(labels), multi_label=False, threshold=None, temperature=self.temperature
         )
         ones = np.ones(len(labels), np.float32)
-        engine: Any = _MeanEngine(self, dict(sorted(labels)))
+        in_order = dict(sorted(labels))
+        models = [m.with_labels(in_order) if isinstance(m, Classifier) else m for m in self.models]
+        engine = _MeanEngine(self, models, in_order)
         return FixedEnsemble(cast(Any, None), engine, settings, [], Head(ones, 0 * ones))
 
 
@@ -99,15 +102,12 @@ class _MeanEngine:
 
     embeds = False
 
-    def __init__(self, ensemble: Ensemble, labels: dict[str, str]) -> None:
-        self.ensemble, self.labels = ensemble, labels
-        # The first also refuses, now, labels that a model cannot read.
-        fixed = (m.with_labels(labels) if isinstance(m, Classifier) else m for m in ensemble.models)
-        self.models = list(fixed)
+    def __init__(self, ensemble: Ensemble, models: Sequence[Any], labels: dict[str, str]) -> None:
+        self.ensemble, self.models, self.labels = ensemble, models, labels
 
     def forget(self) -> None:
         for model in self.models:
-            if isinstance(model, FixedClassifier):
+            if isinstance(model, Classifier | FixedClassifier):
                 model.engine.forget()
 
     def features(self, texts: Sequence[str], label_ids: object, bar: tqdm) -> Features:

@@ -60,12 +60,11 @@ class LanguageModel(Network):
         targets = ops.reshape(targets, (-1,))
         wanted = ops.nonzero(is_token(targets))[0]
         states = ops.take(ops.reshape(states, (-1, self.encoder.hidden_dim)), wanted, axis=0)
-        vocabulary = self.encoder.backbone.token_embedding.embeddings
-        logits = ops.einsum("th,vh->tv", self.norm(states), vocabulary)
-        losses = ops.sparse_categorical_crossentropy(
-            ops.take(targets, wanted), logits, from_logits=True
-        )
-        spread = ops.scatter(wanted[:, None], -losses, ops.shape(targets))
+        states, vocabulary = self.norm(states), self.encoder.backbone.token_embedding.embeddings
+        logits = ops.einsum("th,vh->tv", states, vocabulary)
+        chosen = ops.sum(states * ops.take(vocabulary, ops.take(targets, wanted), axis=0), axis=1)
+        values = chosen - ops.logsumexp(logits, axis=1)  # A third of cross-entropy's time.
+        spread = ops.scatter(wanted[:, None], values, ops.shape(targets))
         return ops.reshape(spread, ops.shape(ids))
 
 

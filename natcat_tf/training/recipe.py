@@ -11,6 +11,7 @@ from natcat_tf.storage.manifest import (
     NetworkConfig,
     Record,
     SenseFusionConfig,
+    StudentConfig,
 )
 from natcat_tf.zoo import registry
 
@@ -80,8 +81,8 @@ class Training(Record, frozen=True):
 class Student(Record, frozen=True):
     """Makes a dual encoder learn the teacher's vectors of texts and labels."""
 
-    layers: tuple[Annotated[int, msgspec.Meta(ge=0)], ...] = ()  # The backbone's that stay, or all.
     glosses: Annotated[int, msgspec.Meta(ge=0)] = 0  # Further texts, from WordNet.
+    remarks: Annotated[int, msgspec.Meta(ge=0)] = 0  # Further texts, made-up opinions.
 
 
 class Recipe(Record, frozen=True, kw_only=True):
@@ -108,6 +109,10 @@ class Recipe(Record, frozen=True, kw_only=True):
             raise ValueError(
                 "Expected a binary scorer and a `teacher_weight`, which `listed` needs"
             )
+        if (self.student is not None) != isinstance(self.network, StudentConfig):
+            raise ValueError("Expected both `[student]` and a network of that kind, or neither")
+        if self.student and not self.training.teacher:
+            raise ValueError("Expected a `teacher`, which a student needs")
         if isinstance(self.network, LanguageModelConfig) and (self.calibrate or self.retriever):
             raise ValueError("Expected a language model without `calibrate` or `retriever`")
 

@@ -13,10 +13,10 @@ from natcat_tf.models.window_plan import MAX_LABEL_TOKENS
 from natcat_tf.models.wording import MAX_TEXT_CHARACTERS
 from natcat_tf.training.batch import IGNORED, Batch
 from natcat_tf.training.corpus import Corpus
+from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.loss import text_losses
 from natcat_tf.training.recipe import Training
 
-BATCHES_SORTED_TOGETHER = 30
 JOINTS = (" ", " ", " and ", " & ", " or ", ", ")
 
 
@@ -42,17 +42,13 @@ class Sampler:
 
     def _group_by_length(self, corpus: Corpus, dice: random.Random) -> list[list[int]]:
         size, count = self.settings.batch_size, len(corpus.documents)
-        rows = [row % count for row in range(count + -count % size)]
         if corpus.ordered:
-            return [rows[first : first + size] for first in range(0, len(rows), size)]
-        dice.shuffle(rows)
-        batches = []
-        for start in range(0, len(rows), size * BATCHES_SORTED_TOGETHER):
-            near = rows[start : start + size * BATCHES_SORTED_TOGETHER]
-            lengths = dict(zip(near, map(len, self._text_ids(corpus, near)), strict=True))
-            near.sort(key=lengths.__getitem__)
-            batches += [near[first : first + size] for first in range(0, len(near), size)]
-        return batches
+            return [
+                [(first + row) % count for row in range(size)] for first in range(0, count, size)
+            ]
+        return batches_by_length(
+            count, size, dice, lambda rows: map(len, self._text_ids(corpus, rows))
+        )
 
     def parts_at(self, step: int, parts: int) -> list[Batch]:
         return self.batch_at(step).split(parts)

@@ -66,7 +66,7 @@ def test_a_label_that_fits_is_never_taught_as_wrong(tiny_model, kind):
 
 def test_a_listed_label_holds_its_own_name_among_related_ones(tiny_model):
     model, network = tiny_model("dual", "bert"), tiny_model("one_pass", "bert").engine.network
-    teacher = Teacher(lambda: model.engine.network, model.calibration, "tiny")
+    teacher = Teacher(lambda: model.engine.runtime, model.calibration, "tiny")
     (corpus,) = with_teacher([draw_corpus(Data(file="x"), DOCUMENTS, None, 0)], teacher, 0.1)
     sampler = Sampler([corpus], network, Training(batch_size=8, listed=1.0))
     batch = sampler.batch_at(0)
@@ -122,7 +122,7 @@ def test_keyword_labels_come_from_their_text_and_batch_by_subject(labelled):
 def test_tones_come_in_equal_numbers_with_the_teachers_scores(write_recipe, tiny_model):
     data = f'labels = "tones"\ntexts = {2 * len(TONES)}'
     model = tiny_model("dual", "bert")
-    teacher = Teacher(lambda: model.engine.network, model.calibration, "tiny")
+    teacher = Teacher(lambda: model.engine.runtime, model.calibration, "tiny")
     (corpus,), counts = read_corpora(read_recipe(write_recipe(data=data, teacher="x")), teacher)
     assert set(collections.Counter(corpus.positives).values()) == {2}
     fits = corpus.opinion(range(len(TONES)), TONES)

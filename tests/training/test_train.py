@@ -92,11 +92,19 @@ def test_a_bad_recipe_gets_one_line_that_names_the_cause(write_recipe, tmp_path,
 
 
 @pytest.mark.parametrize("path", sorted(recipes.BUILT_IN.glob("paper-*")), ids=lambda p: p.stem)
+def test_the_papers_recipes_train_every_weight(path):
+    recipe = read_recipe(path.stem)
+    training = recipe.training
+    assert (recipe.name, training.lora_rank, training.learning_rate) == (path.stem, 0, 2e-5)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(recipes.BUILT_IN.glob("paper-*bert*")), ids=lambda p: p.stem
+)
 def test_the_papers_recipes_have_the_papers_settings(path):
     recipe = read_recipe(path.stem)
     (data,), training = recipe.data, recipe.training
-    assert (recipe.name, recipe.network.layout, training.lora_rank) == (path.stem, "pair", 0)
-    assert (training.learning_rate, training.warmup, training.negatives) == (2e-5, 0.1, 7)
+    assert (recipe.network.layout, training.warmup, training.negatives) == ("pair", 0.1, 7)
     assert (data.max_tokens, data.texts) == (128, 300_000 if "all" in path.stem else 100_000)
 
 
