@@ -29,11 +29,10 @@ def is_one_text(texts: object) -> bool:
 
 def iterate_texts(texts: Any) -> Iterator[str]:
     """Plain strings from one text or any iterable of them; a missing text is an empty one."""
-    import tensorflow as tf
-
+    tf = sys.modules.get("tensorflow")  # Unless it is imported, no text can be a tensor.
     if is_one_text(texts):
         texts = [texts]
-    elif isinstance(texts, tf.data.Dataset | tf.Tensor):
+    elif tf and isinstance(texts, tf.data.Dataset | tf.Tensor):
         texts = _tensor_strings(texts)
     # Iterating over a table, mapping or set would give column names, keys or an arbitrary order.
     elif hasattr(texts, "columns") or isinstance(texts, Mapping | set | frozenset | bytes):

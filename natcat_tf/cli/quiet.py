@@ -6,7 +6,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-STDERR = 2
+from natcat_tf.muting import muted_if_asked
 
 
 def quieten_tensorflow() -> None:
@@ -22,15 +22,8 @@ class _QuietLoader(SourceFileLoader):
     """
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.stderr.flush()
-        shown = os.dup(STDERR)
-        try:
-            with open(os.devnull, "wb") as nowhere:
-                os.dup2(nowhere.fileno(), STDERR)
+        with muted_if_asked():
             super().exec_module(module)
-        finally:
-            os.dup2(shown, STDERR)
-            os.close(shown)
         module.get_logger().setLevel("ERROR")
 
 

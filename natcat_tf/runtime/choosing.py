@@ -6,7 +6,7 @@ from natcat_tf.models.tokenizer import Tokenizer
 from natcat_tf.runtime.conversions import converted
 from natcat_tf.runtime.interface import Runtime
 from natcat_tf.runtime.lite import LiteRuntime
-from natcat_tf.storage.backbones import TOKENIZER
+from natcat_tf.storage import backbones
 from natcat_tf.storage.stored_model import StoredModel
 
 
@@ -17,8 +17,9 @@ def open_runtime(stored: StoredModel) -> Runtime:
 
         return GraphRuntime(stored.network())
     backbone = stored.backbone_folder()
+    backbones.check(backbone)
     path, traits = converted(stored.fingerprint, precision, stored.network)
-    tokenizer = Tokenizer((backbone / TOKENIZER).read_text(encoding="utf-8"))
+    tokenizer = Tokenizer((backbone / backbones.TOKENIZER).read_text(encoding="utf-8"))
     return LiteRuntime(path, precision, traits, tokenizer, stored.network)
 
 

@@ -41,18 +41,27 @@ def convert(network: Network, precision: str, path: Path) -> None:
 
     (graph,) = model.subgraphs
     graph.inputs, slots = graph.inputs[: len(ids)], graph.inputs[len(ids) :]
-    # The matrices follow the flatbuffer, which is written last, once it knows where they lie.
+    # The arrays follow the flatbuffer, which is written last, once it knows where they lie.
     with path.open("wb") as file:
-        growth = sum(256 + 12 * matrix.shape[1] for matrix in matrices)  # Offsets and scales.
-        file.seek(len(flatbuffer_utils.convert_object_to_bytearray(model)) + growth)
+        size = len(flatbuffer_utils.convert_object_to_bytearray(model))
+        scales = sum(256 + 12 * matrix.shape[1] for matrix in matrices)
+        file.seek(size + scales + 32 * len(model.buffers))  # The most that it can grow to.
+
+        def append(content: np.ndarray) -> schema.BufferT:
+            offset = file.seek(-file.tell() % ALIGNMENT, os.SEEK_CUR)
+            return schema.BufferT(offset=offset, size=file.write(content.data))
+
+        model.buffers = [
+            b if b.data is None or not len(b.data) else append(np.asarray(b.data))
+            for b in model.buffers
+        ]
         for matrix, slot in zip(matrices, slots, strict=True):
             content = matrix.weight.numpy().reshape(matrix.shape)
             content = np.ascontiguousarray(content.T) if matrix.is_kernel else content
             if matrix.is_kernel and precision == "int8":
                 content = _quantize(content, graph, slot)
             graph.tensors[slot].buffer = len(model.buffers)
-            offset = file.seek(-file.tell() % ALIGNMENT, os.SEEK_CUR)
-            model.buffers.append(schema.BufferT(offset=offset, size=file.write(content.data)))
+            model.buffers.append(append(content))
         file.write(bytes(ALIGNMENT))  # Vector instructions read a little past an array.
         file.seek(0)
         file.write(flatbuffer_utils.convert_object_to_bytearray(model))

@@ -1,21 +1,17 @@
 """Runs a converted network in LiteRT: the fastest way on a CPU, and it needs no TensorFlow."""
 
 import functools
-import os
-import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import psutil
-from ai_edge_litert.environment import Environment, LogSeverity
-from ai_edge_litert.interpreter import Interpreter
 
 from natcat_tf.models.tokenizer import Tokenizer, pad
 from natcat_tf.models.traits import Traits
 from natcat_tf.models.window_plan import MAX_TEXT_TOKENS, batch_size, split_evenly
 from natcat_tf.runtime.interface import Ids
+from natcat_tf.runtime.interpreter import LiteFunction
 
 if TYPE_CHECKING:
     from natcat_tf.models.network import Network
@@ -25,7 +21,6 @@ BATCH_TOKENS = 512  # More no longer fit the processor's cache.
 BATCH_PADDING = {"float32": 12, "int8": 0}
 LABEL_TOKENS = 400  # A one-pass scorer reads the text again for each such share of the labels.
 PAIRED_LABELS = 8
-MAX_THREADS = 8
 
 
 class LiteRuntime:
@@ -41,11 +36,7 @@ class LiteRuntime:
     ) -> None:
         self.traits, self.tokenizer, self._load_network = traits, tokenizer, load_network
         self._padding = BATCH_PADDING[precision]
-        Environment.create(min_logger_severity=LogSeverity.ERROR)  # It holds for the process.
-        self._interpreter = Interpreter(str(path), num_threads=_threads())
-        self._inputs = [found["index"] for found in self._interpreter.get_input_details()]
-        self._output = self._interpreter.get_output_details()[0]["index"]
-        self._lock = threading.Lock()
+        self._run = LiteFunction(path)
 
     @functools.cached_property
     def network(self) -> "Network":
@@ -104,21 +95,3 @@ class LiteRuntime:
                 sums[owner] += value
         counts = np.bincount(owners, minlength=len(rows)).astype(np.float32)
         return sums / np.maximum(counts, 1)[:, None]
-
-    def _run(self, *inputs: np.ndarray) -> np.ndarray:
-        interpreter = self._interpreter
-        with self._lock:
-            for index, array in zip(self._inputs, inputs, strict=True):
-                interpreter.resize_tensor_input(index, array.shape)
-            interpreter.allocate_tensors()
-            for index, array in zip(self._inputs, inputs, strict=True):
-                interpreter.set_tensor(index, array)
-            interpreter.invoke()
-            return interpreter.get_tensor(self._output)
-
-
-def _threads() -> int:
-    """TensorFlow's setting, or else the cores that this process may use."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else MAX_THREADS
-    cores = min(allowed, psutil.cpu_count(logical=False) or 1, MAX_THREADS)
-    return int(os.environ.get("TF_NUM_INTRAOP_THREADS") or 0) or cores

@@ -74,6 +74,19 @@ def test_a_second_run_needs_no_tensorflow_and_is_quiet(tiny_model, tiny_model_di
     assert json.loads(done.stdout) == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_forked_worker_can_use_its_parents_model(tiny_model, tiny_model_dir):
+    tiny_model("dual", "bert")
+    program = (
+        "import os, signal, sys; from natcat_tf import zoo; model = zoo.load(sys.argv[1]);"
+        f"model.score('oil ' * 200, {LABELS}); child = os.fork(); signal.alarm(60);"
+        f"print(model.classify('team ' * 200, {LABELS}).score, flush=True);"
+        "sys.exit(child and os.waitstatus_to_exitcode(os.wait()[1]))"
+    )
+    done = subprocess.run([sys.executable, "-c", program, tiny_model_dir], capture_output=True)
+    first, second = done.stdout.split()
+    assert (done.returncode, first) == (0, second)
+
+
 def test_a_damaged_conversion_is_made_again(tiny_model, tiny_model_dir, tmp_path, monkeypatch):
     expected = tiny_model("dual", "bert").score("oil prices", LABELS)
     monkeypatch.setenv("NATCAT_CACHE", str(tmp_path))
