@@ -11,6 +11,8 @@ def _read(name: str) -> tuple[str, ...]:
 TONES = _read("tones.txt")  # Judgements, feelings and purposes.
 CATCH_ALLS = _read("catch_alls.txt")  # Ways to say that no other topic fits.
 NO_TONE = _read("no_tone.txt")  # The same among tones.
+REMARKS = _read("remarks.txt")  # What people say of things, with gaps.
+THINGS = _read("things.txt")
 # Each line is "a topic's names: what falls under it".
 _TOPICS = [[side.split(", ") for side in line.split(": ")] for line in _read("topics.txt")]
 
