@@ -27,6 +27,7 @@ class Trial:
     runner: Runner
     classify: Classify
     texts: Texts
+    batch_size: int | None = None
     count: int = 1
     times: list[float] = field(default_factory=list)
 
@@ -37,6 +38,7 @@ class Trial:
 
     def once(self) -> float:
         self.runner.forget()
+        self.runner.chosen_batch_size = self.batch_size
         return seconds(functools.partial(self.classify, self.texts.strings[: self.count]))
 
     def fit(self, target: float) -> None:
@@ -52,6 +54,7 @@ class Trial:
         spread = (max(self.times) - min(self.times)) / statistics.median(self.times)
         return {
             "rate": self.rate,
+            "batch_size": self.batch_size,
             "texts": self.count,
             "repeats": len(self.times),
             "spread": spread,
@@ -67,14 +70,14 @@ def repeat(trials: list[Trial], repeats: int) -> None:
 
 
 def choose_batch_size(trial: Trial) -> None:
-    """Tries each once, on the trial's texts, unless one text is already a long call."""
-    runner, took = trial.runner, {}
-    if len(runner.batch_sizes) < 2 or trial.times:
-        return
-    for size in runner.batch_sizes:
-        runner.chosen_batch_size = size
+    """Tries each in turn until one is clearly worse, unless one text is already a long call."""
+    sizes, took = trial.runner.batch_sizes, {}
+    for size in () if trial.times else sizes:
+        trial.batch_size = size
         took[size] = trial.once()
-    runner.chosen_batch_size = min(took, key=took.__getitem__)
+        if took[size] > 1.05 * min(took.values()):
+            break
+    trial.batch_size = min(took, key=took.__getitem__) if took else next(iter(sizes), None)
 
 
 def latency(trial: Trial, target: float) -> float:

@@ -40,7 +40,6 @@ class Service:
             for text in trial.texts.strings[:TYPICAL]
         )
         return trial.figures() | {
-            "batch_size": self.runner.batch_size if self.runner.batch_sizes else None,
             "latency": timing.latency(trial, seconds / 2),
             "operations": operations,
             "memory": peak_memory(),
@@ -49,9 +48,11 @@ class Service:
     def time_cells(
         self, cells: list[tuple[str, int]], batch_size: int | None, seconds: float, repeats: int
     ) -> dict[str, Any]:
-        self.runner.chosen_batch_size = batch_size
         trials = {Cell(*cell).name: self._trial(Cell(*cell)) for cell in cells}
         for trial in trials.values():
+            if batch_size:  # As many tokens in a batch as were best in the base cell.
+                shortness = self.workload.texts[BASE.texts].mean_tokens / trial.texts.mean_tokens
+                trial.batch_size = max(1, round(batch_size * shortness))
             trial.fit(seconds)
         timing.repeat(list(trials.values()), repeats)
         figures = {name: trial.figures() for name, trial in trials.items()}

@@ -45,7 +45,7 @@ class SavedModel(_OnE5):
 class StockBackbone(_OnE5):
     """It gets sorted batches of ids from `tokenizers`, so it pays for no tokenizer in a graph."""
 
-    batch_sizes = (8, 2, 4, 16)
+    batch_sizes = (4, 8, 16, 32)
 
     def __init__(self, system: System) -> None:
         import keras_hub

@@ -12,7 +12,7 @@ from benchmarks.systems import System
 
 
 class Embedder(Runner):
-    batch_sizes = (8, 2, 4, 16, 32)
+    batch_sizes = (4, 8, 16, 32)
 
     def __init__(self, system: System) -> None:
         options: dict[str, Any]

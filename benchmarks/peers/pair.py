@@ -15,7 +15,7 @@ from benchmarks.systems import System
 
 
 class Pair(Runner):
-    batch_sizes = (14, 7, 28)
+    batch_sizes = (14, 7)
 
     def __init__(self, system: System) -> None:
         self.folder = snapshot(system.model)

@@ -40,7 +40,7 @@ def test_the_rate_is_for_the_best_batch_and_the_mean_text_however_many_were_read
     trial.fit(target)
     timing.choose_batch_size(trial)
     timing.repeat([trial], 3)
-    assert trial.runner.batch_size == 4
+    assert trial.batch_size == 4
     assert trial.rate == pytest.approx(10)
     assert timing.latency(trial, 0.5) == pytest.approx(0.05)
 
