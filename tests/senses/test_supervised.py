@@ -1,5 +1,9 @@
 """Recipes and data for supervised training."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 import tensorflow_datasets as tfds
 
@@ -94,3 +98,14 @@ def test_a_model_keeps_its_own_inventory_and_spacy_cannot_be_exported(
     assert (model.non_commercial, model.stored.manifest.licence) == (False, "MIT")
     with pytest.raises(ValueError, match="a graph cannot call spaCy"):
         model.export(tmp_path / "serving")
+
+
+@pytest.mark.slow
+def test_two_logical_devices_give_one_devices_weights(sense_recipe, natcat, tmp_path):
+    recipe = sense_recipe('senses = "masked"', 'file = "texts.csv", texts = 16', "accumulation = 2")
+    script = Path(__file__).parents[1] / "training/run_on_devices.py"
+    command = [sys.executable, script, recipe, tmp_path / "two", "2"]
+    assert b"MirroredStrategy" in subprocess.run(command, capture_output=True, check=True).stderr
+    assert natcat("train", recipe, "-o", tmp_path / "one").exit_code == 0
+    one, two = (zoo.load(tmp_path / name).score(["oil prices", "won"]) for name in ("one", "two"))
+    assert abs(one).max() > 0.1 and two == pytest.approx(one, abs=0.01)
