@@ -106,6 +106,7 @@ class Jobs:
 
 def text_seconds(system: System, cell: Cell, base_rate: float) -> float:
     """Roughly what one text of `cell` will take, as far as its labels decide."""
+    # One pass spends about 0.3 of the base cell on its labels.
     growth = cell.labels / BASE.labels
     labels_share = {"apart": 0.0, "one_pass": 0.3, "pair": 1.0}[system.reads]
     return (1 - labels_share + labels_share * growth) / base_rate

@@ -14,7 +14,7 @@ def write_report(results: Results, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "benchmark.md").write_text(tables.markdown(results), encoding="utf-8")
     jobs = ",\n".join(
-        f"  {json.dumps(name)}: {json.dumps(_rounded(figures))}"
+        f"  {json.dumps(name)}: {json.dumps(rounded(figures))}"
         for name, figures in sorted(results.jobs.items())
     )
     opening = json.dumps({"machine": results.machine, "runs": results.timed_runs})[:-1]
@@ -32,7 +32,7 @@ def plot_points(results: Results) -> list[tuple[str, float, float, bool]]:
     return points
 
 
-def _rounded(value: Any) -> Any:
+def rounded(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
+        return {key: rounded(item) for key, item in value.items()}
     return float(f"{value:.4g}") if isinstance(value, float) else value

@@ -17,7 +17,7 @@ from benchmarks import tables
 from benchmarks.gathering import gather
 from benchmarks.jobs import Jobs
 from benchmarks.places import ROOT, WORK
-from benchmarks.report import write_report
+from benchmarks.report import rounded, write_report
 from benchmarks.results import Results
 from benchmarks.systems import all_systems
 
@@ -57,14 +57,16 @@ def main(
         click.echo(f"[{number}/{len(pending)}, {time.monotonic() - start:.0f} s] {name}", err=True)
         try:
             results.record(name, jobs[name](), run)
+            click.echo(f"    {rounded(results.jobs[name])}", err=True)
         except RuntimeError as error:  # The other jobs are still worth doing.
             click.echo(error, err=True)
         results.save(state)
 
     folder = WORK / "quick" if quick else ROOT / "docs"
-    write_report(results, folder)
-    click.echo(f"{tables.targets(results)}\n\n{tables.provenance(results)}")
-    click.echo(f"It took {time.monotonic() - start:.0f} s. See {folder / 'benchmark.md'}.")
+    if results.timed_runs:
+        write_report(results, folder)
+        click.echo(f"{tables.targets(results)}\n\n{tables.provenance(results)}")
+        click.echo(f"It took {time.monotonic() - start:.0f} s. See {folder / 'benchmark.md'}.")
     if results.pending:
         raise click.ClickException(
             f"These failed; run again to retry: {', '.join(results.pending)}"

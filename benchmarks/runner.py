@@ -17,6 +17,7 @@ class Runner:
     folder: Path  # Holds the backbone's config.json.
     batch_sizes: tuple[int, ...] = ()  # To try; none if the system makes its own batches.
     chosen_batch_size: int | None = None
+    compiles_shapes = False  # Whether the first batch of each shape is much slower.
     fingerprint: str | None = None
 
     @property

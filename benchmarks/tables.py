@@ -40,7 +40,7 @@ def provenance(results: Results) -> str:
     runs = results.timed_runs
     if len(runs) == 1:
         return f"All timings come from one run, of {runs[0]}."
-    return f"The timings come from {len(runs)} runs: {', '.join(runs) or 'none'}."
+    return f"The timings come from {len(runs)} runs: {', '.join(runs)}."
 
 
 def targets(results: Results) -> str:

@@ -41,10 +41,16 @@ class Trial:
         self.runner.chosen_batch_size = self.batch_size
         return seconds(functools.partial(self.classify, self.texts.strings[: self.count]))
 
+    def warm_once(self) -> float:
+        """As in a long job, which has met every shape before."""
+        if self.runner.compiles_shapes:
+            self.once()
+        return self.once()
+
     def fit(self, target: float) -> None:
         """Warms up, and takes as many texts as last about `target` seconds."""
         most = len(self.texts.strings)
-        while (took := self.once()) < target / 4 and self.count < most:
+        while (took := self.warm_once()) < target / 4 and self.count < most:
             self.count = min(4 * self.count, most)
         if took > LONG_CALL / 2 and self.count == 1:  # Warming up is nothing beside that.
             self.times.append(took)
@@ -74,7 +80,7 @@ def choose_batch_size(trial: Trial) -> None:
     sizes, took = trial.runner.batch_sizes, {}
     for size in () if trial.times else sizes:
         trial.batch_size = size
-        took[size] = trial.once()
+        took[size] = trial.warm_once()
         if took[size] > 1.05 * min(took.values()):
             break
     trial.batch_size = min(took, key=took.__getitem__) if took else next(iter(sizes), None)
@@ -84,9 +90,10 @@ def latency(trial: Trial, target: float) -> float:
     """Seconds for a call with one text of the mean length."""
     if trial.count == 1:
         return statistics.median(trial.times)
+    cold = TYPICAL if trial.runner.compiles_shapes else 0
     times: list[float] = []
-    while len(times) < 3 or sum(times) < target:
+    while len(times) < cold + 3 or sum(times[cold:]) < target:
         text = trial.texts.strings[len(times) % TYPICAL]
         trial.runner.forget()
         times.append(seconds(functools.partial(trial.classify, [text])))
-    return statistics.median(times)
+    return statistics.median(times[cold:])

@@ -32,6 +32,7 @@ class Embedder(Runner):
         self.model = SentenceTransformer(
             str(self.folder), backend=backend, device="cpu", model_kwargs=options
         )
+        self.compiles_shapes = system.backend == "openvino"
         if system.backend != "pytorch":
             # PyTorch only pools here, and its idle threads would spin on the back end's cores.
             torch.set_num_threads(1)
