@@ -9,8 +9,12 @@ import click
 from natcat_tf.extras import require
 
 
-def _command(name: str, where: str, experiment: str, text: str, *own: click.Parameter) -> Any:
-    """`where` is the function in `natcat_tf.reproduction` that makes the table."""
+def _command(
+    name: str, where: str, experiment: str, text: str, *own: click.Parameter
+) -> click.Command:
+    """`where` is the function in `natcat_tf.reproduction` that makes the table, and
+    `experiment` is its table in a scale file.
+    """
     trains = experiment != "models"
 
     def run(
@@ -75,7 +79,12 @@ COMMANDS = [
         "half_seen.table5",
         "half-seen",
         "Half-seen and fully unseen labels.",
-        click.Option(["--half", "versions"], type=click.Choice(["v0", "v1"]), multiple=True),
+        click.Option(
+            ["--half", "versions"],
+            type=click.Choice(["v0", "v1"]),
+            multiple=True,
+            help="Only this split of the labels.",
+        ),
         click.Option(["--train/--no-train"], default=True, help="Or only the fully unseen rows."),
     ),
     _command("table6", "grid.table6", "grid", "Each of NatCat's sources."),
@@ -88,12 +97,13 @@ COMMANDS = [
     ),
     _command("table8", "grid.table8", "grid", "Weighted F1 on the multi-label tasks."),
     _command("table9", "grid.table9", "grid", "Each source at two sizes."),
+    _command("table10", "grid.table10", "grid", "How much seeds differ."),
     _command(
-        "table10",
+        "seeds",
         "grid.table10",
-        "grid",
-        "Median, deviation and ensemble over seeds, for any recipes.",
-        click.Argument(["names"], metavar="[RECIPE]...", nargs=-1),
+        "seeds",
+        "Median, deviation and ensemble for any recipes.",
+        click.Argument(["names"], metavar="RECIPE...", nargs=-1, required=True),
     ),
     _command("confusions", "zero_shot.confusions", "models", "The commonest mistakes.", _MODELS),
     _command("layouts", "layouts.layouts", "grid", "Pair against one pass, in accuracy and cost."),

@@ -28,8 +28,8 @@ def table9(runs: Runs, tasks: Collection[str]) -> str:
     return _medians(runs, cells(runs, SIZES), tasks, figures.by_group)
 
 
-def table10(runs: Runs, tasks: Collection[str], names: Sequence[str]) -> str:
-    """For each recipe, the median and deviation over seeds, and the ensemble of them."""
+def table10(runs: Runs, tasks: Collection[str], names: Sequence[str] = ()) -> str:
+    """The median, deviation and ensemble over seeds, for the named recipes or else the grid's."""
     if len(runs.scale.seeds) < 2:
         raise ValueError(f"Expected --seed twice or more. Received: {list(runs.scale.seeds)}")
     recipes = {name: runs.recipe(name) for name in names} or cells(runs, SIZES[:1])

@@ -40,7 +40,7 @@ def workplace(tmp_path_factory, tiny_backbone):
         (folder / name).write_text("\n".join(lines) + "\n")
     scales = [
         SCALE.format(experiment=name, backbone=tiny_backbone("bert"), network=ONE_PASS)
-        for name in ("models", "grid", "half-seen", "supervised")
+        for name in ("models", "seeds", "grid", "half-seen", "supervised")
     ]
     scales.append(SCALE.format(experiment="gpt2", backbone=write_gpt2(folder / "lm"), network=""))
     (folder / "scale.toml").write_text("".join(scales))

@@ -33,7 +33,7 @@ def test_table4_has_esa_and_the_ensemble(reproduce, tiny_folder):
 
 
 def test_seeds_give_a_median_and_a_deviation_and_are_trained_once(reproduce, monkeypatch):
-    command = f"natcat-table10 paper-bert-all --seed 1 --seed 2 {COMMENT} --runs seeds"
+    command = f"natcat-seeds paper-bert-all --seed 1 --seed 2 {COMMENT} --runs seeds"
     table = rows(reproduce(command))
     tasks = evaluation.cateval_tasks(["comment"])
     folders = [folder for folder in Path("seeds").iterdir() if folder.suffix != ".run"]
