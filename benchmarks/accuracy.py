@@ -76,7 +76,10 @@ class InPieces:
 
 def accuracies(system: System, *, compute: bool) -> dict[str, float]:
     """CatEval-10 by the texts a task. Without `compute`, only those whose scores are cached."""
-    counts = [SMALL_SAMPLE] + [STANDARD_SAMPLE] * (system.family in FULLY_SCORED)
+    counts = [SMALL_SAMPLE]
+    # A peer in float32 takes minutes over the whole sample, and is never its fastest set-up.
+    if system.family in FULLY_SCORED and not (system.is_peer and system.precision == "float32"):
+        counts.append(STANDARD_SAMPLE)
     found = {}
     with Remote(system) as remote:
         weights = REVISIONS[system.model] if system.is_peer else remote.call("fingerprint")

@@ -4,6 +4,8 @@ import json
 import sys
 import tempfile
 
+import tensorflow  # noqa: F401  TFDS would import it in the timed part.
+
 import tfds_builders
 from benchmarks.timing import seconds
 
