@@ -82,14 +82,14 @@ class Engine:
 
     def head(self, label_ids: Sequence[Ids]) -> Head:
         """The map from `features` to the network's own, uncalibrated logits."""
-        ones = np.ones(len(label_ids), np.float32)
-        if not self.embeds:
-            return Head(ones, 0 * ones)
+        if self.embeds:
+            return self.vector_head(self.label_vectors(label_ids))
+        return Head(np.ones(len(label_ids), np.float32), np.zeros(len(label_ids), np.float32))
+
+    def vector_head(self, labels: np.ndarray) -> Head:
         scale, even_cosine = self.traits.scale, self.traits.even_cosine
-        return Head(
-            np.ascontiguousarray(scale * self.label_vectors(label_ids).T),
-            -scale * even_cosine * ones,
-        )
+        bias = np.full(len(labels), -scale * even_cosine, np.float32)
+        return Head(np.ascontiguousarray(scale * labels.T), bias)
 
     def features(
         self, texts: Sequence[str], label_ids: Sequence[Ids], bar: tqdm | None = None

@@ -78,4 +78,6 @@ def _best(names: Sequence[str], logits: np.ndarray, top_k: int) -> Tags:
     lowest = np.partition(logits, -min(top_k, len(logits)))[-top_k:][0]
     columns = np.flatnonzero(logits >= lowest)
     columns = columns[np.argsort(-logits[columns], kind="stable")[:top_k]]
-    return dict(zip((names[i] for i in columns), sigmoid(logits[columns]).tolist(), strict=True))
+    return dict(
+        zip((names[i] for i in columns.tolist()), sigmoid(logits[columns]).tolist(), strict=True)
+    )

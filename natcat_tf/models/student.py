@@ -20,13 +20,14 @@ class Student(DualEncoder):
         super().__init__(encoder, tokenizer, **options)
         encoder.blocks = encoder.blocks[:layers]
         self.add_head_weight("projection", (encoder.hidden_dim,) * 2, "identity")
+        self.add_head_weight("offset", (encoder.hidden_dim,), "zeros")
         # The vocabulary's table is most of the weights, and stays the public backbone's.
         backbone = encoder.backbone
         for layer in (backbone.token_embedding, *backbone.transformer_layers[layers:]):
             layer.trainable = False
 
     def project(self, pooled: Tensor) -> Tensor:
-        return ops.matmul(pooled, self.head["projection"])
+        return ops.matmul(ops.normalize(pooled), self.head["projection"]) + self.head["offset"]
 
     def trained_weights(self) -> dict[str, np.ndarray]:
         """The blocks' are in half precision, which halves the model's size."""

@@ -1,6 +1,7 @@
 """Text to token ids."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import tokenizers
@@ -31,7 +32,7 @@ class Tokenizer:
                 [self._tokenizer.pre_tokenizer, cut]
             )
         marks = ("<s>", "</s>") if self.is_byte_level else ("[CLS]", "[SEP]")
-        self.start_id, self.end_id = map(self._tokenizer.token_to_id, marks)
+        self.start_id, self.end_id = (cast(int, self._tokenizer.token_to_id(m)) for m in marks)
         self.unknown_id = None if self.is_byte_level else self._tokenizer.token_to_id("[UNK]")
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:

@@ -1,8 +1,10 @@
 """Converted models on disk, each made once."""
 
+import atexit
 import contextlib
 import functools
 import gc
+import os
 import shutil
 import tempfile
 import zlib
@@ -10,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import ai_edge_litert
 import msgspec
 from filelock import FileLock
 
@@ -37,7 +40,7 @@ def converted(
         folder = cache_dir("converted") / name
         traits = _read(folder) or _make(folder, precision, load_network)
     except OSError:  # The cache is read-only, as it often is in a container.
-        folder = Path(_scratch().name) / name
+        folder = _scratch() / name
         traits = _read(folder) or _make(folder, precision, load_network)
     return folder / MODEL, traits
 
@@ -91,13 +94,17 @@ def _checksum(path: Path) -> int:
     return checksum
 
 
-def _code_checksums() -> list[int]:
+def _code_checksums() -> list[object]:
     """So that a release with other maths never runs an older one's conversion."""
-    here = Path(__file__).parent
-    sources = [*sorted((here.parent / "models").glob("*.py")), here / "converting.py"]
-    return [_checksum(source) for source in sources]
+    package = Path(__file__).parents[1]
+    sources = sorted(package.glob("models/*.py"))
+    sources += [package / "storage/networks.py", package / "runtime/converting.py"]
+    return [ai_edge_litert.__version__, *map(_checksum, sources)]
 
 
 @functools.cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="natcat-")
+def _scratch() -> Path:
+    folder, maker = Path(tempfile.mkdtemp(prefix="natcat-")), os.getpid()
+    # A forked worker that ends must leave it for the others.
+    atexit.register(lambda: os.getpid() == maker and shutil.rmtree(folder, ignore_errors=True))
+    return folder

@@ -93,6 +93,7 @@ def _quantize(kernel: np.ndarray, graph: schema.SubGraphT, slot: int) -> np.ndar
     tensor.quantization.scale = scales
     tensor.quantization.zeroPoint = np.zeros(len(scales), np.int64)
     for operator in graph.operators:
-        if slot in operator.inputs:
-            operator.builtinOptions.asymmetricQuantizeInputs = True
+        options = operator.builtinOptions
+        if isinstance(options, schema.FullyConnectedOptionsT) and slot in operator.inputs:
+            options.asymmetricQuantizeInputs = True
     return np.round(kernel / scales[:, None]).astype(np.int8)

@@ -1,6 +1,7 @@
 """Runs a converted network in LiteRT: the fastest way on a CPU, and it needs no TensorFlow."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,7 +54,7 @@ class LiteRuntime:
             shares = np.arange(len(labels)) // PAIRED_LABELS
         else:
             shares = np.cumsum([len(ids) for ids in labels]) // LABEL_TOKENS
-        parts = [[labels[i] for i in np.flatnonzero(shares == n)] for n in np.unique(shares)]
+        parts = [list(itertools.compress(labels, shares == share)) for share in np.unique(shares)]
         return np.concatenate([self._logits(texts, part) for part in parts], axis=1)
 
     def _logits(self, texts: Sequence[Ids], labels: Sequence[Ids]) -> np.ndarray:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
+import tensorflow as tf
 from filelock import FileLock
 from tqdm.auto import tqdm
 
@@ -42,8 +43,7 @@ class Teacher:
         return self._cached("labels", rows, self.engine.label_vectors)
 
     def logits(self, texts: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        traits = self.engine.traits
-        raw = traits.scale * (texts @ labels.T - traits.even_cosine)
+        raw = self.engine.vector_head(labels)(texts, np.zeros(len(texts), bool))
         return self.calibration.slope * raw + self.calibration.bias
 
     def _cached(self, kind: str, rows: list[list[int]], embed: Callable) -> np.ndarray:
@@ -73,13 +73,17 @@ def find_teacher(
     if not isinstance(config, DualEncoderConfig):
         raise ValueError(f"Expected a dual encoder as the teacher. Received: {handle}")
     if stored is None:
-        key = digest(config, backbone_key, precision)
-        return Teacher(
-            lambda: GraphRuntime(build_network(config, backbone, dtype=precision)),
-            Calibration(),
-            key,
+        whole = DualEncoderConfig(  # A student's backbone teaches with all its blocks.
+            text_prompt=config.text_prompt, label_prompt=config.label_prompt, scale=config.scale
         )
-    if recipe.student:  # Rounding errs far less than a student does, and saves most of the wait.
-        stored = stored.with_precision("int8")
-    key = digest(stored.fingerprint, stored.manifest.calibration, precision)
-    return Teacher(lambda: open_runtime(stored), stored.manifest.calibration, key)
+        build = functools.partial(build_network, whole, backbone, dtype=precision)
+        key = digest(whole, backbone_key, precision)
+        return Teacher(lambda: GraphRuntime(build()), Calibration(), key)
+    # Rounding errs far less than a student does, and saves most of the wait.
+    rounds = recipe.student and not tf.config.list_logical_devices("GPU")
+    model = stored.with_precision("int8" if rounds else "float32")
+    return Teacher(
+        lambda: open_runtime(model) if rounds else GraphRuntime(model.network(dtype=precision)),
+        model.manifest.calibration,
+        digest(model.fingerprint, model.manifest.calibration, precision),
+    )
