@@ -47,7 +47,10 @@ class FixedClassifier:
     @classmethod
     def restore(cls, stored: StoredModel, engine: Engine, fixed: FixedLabels) -> "FixedClassifier":
         label_ids = engine.tokenize_labels(dict(sorted(fixed.labels.items())))
-        return cls(stored, engine, fixed, label_ids, Head(**stored.arrays(HEAD)))
+        features = (engine.traits.hidden_dim,) if engine.embeds else ()
+        return cls(
+            stored, engine, fixed, label_ids, Head(**stored.head((*features, len(label_ids))))
+        )
 
     @property
     def labels(self) -> list[str]:
@@ -142,7 +145,7 @@ class FixedClassifier:
                 passing = tuple(names[i] for i in columns[_best_first(logits[row, columns])])
             else:
                 passing = (names[best],) if passes[best] else ()
-            rank = functools.partial(_ranked, names, logits[row], scores)
+            rank: Any = functools.partial(_ranked, names, logits[row], scores)
             yield Prediction(
                 passing[0] if passing else None,
                 float(scores[best]),

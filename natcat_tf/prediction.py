@@ -12,7 +12,7 @@ class _BuiltWhenRead:
 
     def __get__(self, prediction: Any, _: type | None = None) -> Scores:
         if prediction is None:
-            raise AttributeError("scores")  # Tells `dataclass` that there is no default.
+            raise AttributeError("scores")  # A subclass would take it for a default.
         fields = vars(prediction)
         if callable(scores := fields["scores"]):
             fields["scores"] = scores()
@@ -37,6 +37,12 @@ class Prediction:
 
     label: str | None
     score: float | None
-    scores: _BuiltWhenRead = _BuiltWhenRead()
-    labels: tuple[str, ...]  # type: ignore[misc]
+    scores: dict[str, float]
+    labels: tuple[str, ...]
     truncated: bool = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"scores": self.scores}
+
+
+Prediction.scores = _BuiltWhenRead()  # type: ignore[assignment]

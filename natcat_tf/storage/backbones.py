@@ -34,8 +34,11 @@ class Architecture(msgspec.Struct, kw_only=True):
 def pin(repository: str, revision: str | None = None) -> Backbone:
     """Downloads a backbone and records exactly what came."""
     folder = hub.download(repository, BACKBONE_FILES, revision)
-    checksums = {name: sha256(folder / name) for name in BACKBONE_FILES}
-    return Backbone(repository=repository, revision=folder.name, checksums=checksums)
+    return Backbone(repository=repository, revision=folder.name, checksums=checksums(folder))
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    return {name: sha256(folder / name) for name in BACKBONE_FILES}
 
 
 def fetch(backbone: Backbone) -> Path:

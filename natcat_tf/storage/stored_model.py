@@ -73,6 +73,14 @@ class StoredModel:
                 raise ValueError(f"{self.folder / name} is damaged: {key!r} has NaN or infinity.")
         return arrays
 
+    def head(self, weights_shape: tuple[int, ...]) -> dict[str, np.ndarray]:
+        arrays, expected = self.arrays(HEAD), {"bias": weights_shape[-1:], "weights": weights_shape}
+        if (found := {name: array.shape for name, array in arrays.items()}) != expected:
+            raise ValueError(
+                f"{self.folder / HEAD} is damaged. Expected arrays {expected}. Received: {found}"
+            )
+        return arrays
+
     def backbone_folder(self) -> Path:
         pinned = self.manifest.backbone
         if pinned:

@@ -4,7 +4,7 @@ import functools
 from typing import Any, Literal, get_args
 
 from natcat_tf.storage.manifest import LanguageModelConfig, SenseFusionConfig
-from natcat_tf.storage.stored_model import HEAD, StoredModel
+from natcat_tf.storage.stored_model import StoredModel
 from natcat_tf.zoo import ensembles, registry
 from natcat_tf.zoo.handles import Handle, resolve
 
@@ -60,17 +60,7 @@ def load_stored(stored: StoredModel) -> Any:
 
     engine = Engine(open_runtime(stored))
     if fixed := stored.manifest.fixed:
-        features = (engine.traits.hidden_dim,) if engine.embeds else ()
-        _check_head(stored, features, len(fixed.labels))
         return FixedClassifier.restore(stored, engine, fixed)
     # A manifest may name its retriever only within the zoo, never by a path or a URL.
-    return Classifier(stored, engine, load_retriever=lambda name: load(registry.find(name)))
-
-
-def _check_head(stored: StoredModel, features: tuple[int, ...], labels: int) -> None:
-    expected = {"bias": (labels,), "weights": (*features, labels)}
-    found = {name: array.shape for name, array in stored.arrays(HEAD).items()}
-    if found != expected:
-        raise ValueError(
-            f"{stored.folder / HEAD} is damaged. Expected arrays {expected}. Received: {found}"
-        )
+    precision = stored.manifest.precision
+    return Classifier(stored, engine, lambda name: load(registry.find(name), precision=precision))
