@@ -42,8 +42,10 @@ class Runner:
 
     def operations(self, text: str, labels: list[str]) -> int:
         """The multiplications and additions of the blocks' dense layers, to classify `text`."""
-        config = json.loads((self.folder / "config.json").read_bytes())
-        return 2 * block_weights(config) * self.tokens(text, labels)
+        return 2 * block_weights(self.config()) * self.tokens(text, labels)
+
+    def config(self) -> dict[str, Any]:
+        return json.loads((self.folder / "config.json").read_bytes())
 
 
 def block_weights(config: dict[str, Any]) -> int:

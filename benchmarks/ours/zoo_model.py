@@ -5,6 +5,7 @@ from typing import Any
 from benchmarks.runner import Classify, Runner, Score
 from benchmarks.systems import System
 from natcat_tf import zoo
+from natcat_tf.storage.manifest import StudentConfig
 
 
 class ZooModel(Runner):
@@ -29,6 +30,9 @@ class ZooModel(Runner):
             return len(engine.traits.text_opening) + len(ids) + 1
         return len(ids) + 2 + sum(map(len, engine.label_ids(labels)))
 
-    def operations(self, text: str, labels: list[str]) -> int:
+    def config(self) -> dict[str, Any]:
         self.folder = self.model.stored.backbone_folder()  # It checks files, so not on loading.
-        return super().operations(text, labels)
+        config, network = super().config(), self.model.stored.manifest.network
+        if isinstance(network, StudentConfig):
+            config["num_hidden_layers"] = network.layers
+        return config
