@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, cast, overload
 from natcat_tf import inputs
 from natcat_tf.engine import progress_bar
 from natcat_tf.fixed_classifier import TEXTS_PER_CHUNK, FixedClassifier
+from natcat_tf.gloss_vectors import GlossVectors
 from natcat_tf.inputs import Text
 from natcat_tf.models.sense_fusion import SenseFusion
 from natcat_tf.models.softmax_head import SoftmaxHead
@@ -20,9 +21,8 @@ from natcat_tf.senses import Sense, csi
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.senses.inventories import BUILT_IN
 from natcat_tf.storage.backbones import BACKBONE_FILES
-from natcat_tf.storage.gloss_vectors import GlossVectors
 from natcat_tf.storage.manifest import INVENTORY, MANIFEST, SenseFusionConfig
-from natcat_tf.storage.stored_model import HEAD, StoredModel
+from natcat_tf.storage.stored_model import StoredModel
 
 
 class Attended(NamedTuple):
@@ -64,12 +64,7 @@ class SenseClassifier(FixedClassifier):
         finder = SenseFinder(config.senses, config.nouns, _inventory(stored), config.max_senses)
         network = cast(SenseFusion, stored.network())
         vectors = GlossVectors(stored.backbone_folder(), _backbone_checksums(stored))
-        arrays = stored.arrays(HEAD)
-        expected = {"bias": (len(fixed.labels),), "weights": (vectors.hidden, len(fixed.labels))}
-        if (found := {name: array.shape for name, array in arrays.items()}) != expected:
-            raise ValueError(
-                f"{stored.folder / HEAD} is damaged. Expected arrays {expected}. Received: {found}"
-            )
+        arrays = stored.head((vectors.hidden, len(fixed.labels)))
         head = SoftmaxHead(arrays["weights"], arrays["bias"], fixed.multi_label)
         return cls(stored, SenseEngine(network, finder, vectors), fixed, [], head)
 

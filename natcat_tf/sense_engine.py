@@ -8,13 +8,13 @@ import tensorflow as tf
 from tqdm.auto import tqdm
 
 from natcat_tf.engine import Features
+from natcat_tf.gloss_vectors import GlossVectors
 from natcat_tf.models import sense_batches
 from natcat_tf.models.sense_fusion import SenseFusion
 from natcat_tf.models.tokenizer import PAD, pad
 from natcat_tf.models.wording import MAX_TEXT_CHARACTERS, plain_text
 from natcat_tf.senses import Disambiguation
 from natcat_tf.senses.finder import SenseFinder
-from natcat_tf.storage.gloss_vectors import GlossVectors
 
 TEXTS_PER_CALL = 128  # A few seconds of work, so that progress moves and Ctrl-C is heard.
 _ROWS = tf.TensorSpec([None, None], tf.int32)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 INVENTORY = "inventory.csv"  # A sense-fusion model's copy of a user's senses and domains.
 
@@ -124,4 +124,10 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    """Writes the oldest format that holds the model, so that older releases open what they can."""
+    fields = msgspec.to_builtins(manifest) | {"format_version": FORMAT_VERSION}
+    had_kind = type(manifest.network) in (BinaryScorerConfig, DualEncoderConfig)
+    if had_kind and manifest.precision == "float32":
+        fields["format_version"] = 1
+        del fields["precision"]
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(fields)) + b"\n")

@@ -9,14 +9,13 @@ import msgspec
 import numpy as np
 
 from natcat_tf.engine import progress_bar
+from natcat_tf.gloss_vectors import GlossVectors
 from natcat_tf.models.sense_fusion import SenseFusion
 from natcat_tf.sense_engine import Inputs, SenseEngine
 from natcat_tf.senses import csi
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.senses.inventories import BUILT_IN, plain_copy
-from natcat_tf.storage.backbones import BACKBONE_FILES
-from natcat_tf.storage.checksums import sha256
-from natcat_tf.storage.gloss_vectors import GlossVectors
+from natcat_tf.storage.backbones import checksums
 from natcat_tf.storage.manifest import INVENTORY, FixedLabels, SenseFusionConfig
 from natcat_tf.storage.stored_model import HEAD, encode_arrays
 from natcat_tf.training.labelled import Example, read_labelled
@@ -77,8 +76,7 @@ def untrained_engine(space: Workspace, labels: int) -> SenseEngine:
     network = cast(SenseFusion, space.network())
     with space.strategy.scope():
         network.prepare_to_train(labels, space.recipe.training.seed)
-    checksums = {name: sha256(space.backbone / name) for name in BACKBONE_FILES}
-    return SenseEngine(network, finder, GlossVectors(space.backbone, checksums))
+    return SenseEngine(network, finder, GlossVectors(space.backbone, checksums(space.backbone)))
 
 
 def best_labels(engine: SenseEngine, inputs: Inputs) -> np.ndarray:

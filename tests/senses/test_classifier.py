@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 import tensorflow as tf
+from scipy.special import expit
 
 from natcat_tf import zoo
 from natcat_tf.training import loop
@@ -124,3 +125,16 @@ def test_a_manifest_may_name_no_other_file(folder, tmp_path):
     (copy / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(ValueError, match="Expected the inventory csi, lexnames or a listed"):
         zoo.load(copy)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("control", ["none", "first"])
+def test_a_control_exports_too(made_up_wordnet, sense_recipe, natcat, tmp_path, control):
+    recipe = sense_recipe(f'senses = "{control}", inventory = "csi"')
+    assert natcat("train", recipe, "-o", tmp_path / "model").exit_code == 0
+    model = zoo.load(tmp_path / "model").with_options(multi_label=True)
+    version = model.export(tmp_path / "serving")
+    loaded = tf.saved_model.load(str(version))
+    scores = loaded.signatures["serving_default"](text=tf.constant(AWKWARD))["scores"].numpy()
+    assert scores == pytest.approx(expit(model.score(AWKWARD)), abs=1e-4)
+    assert not (model.non_commercial or (version / "assets/NON_COMMERCIAL.txt").exists())

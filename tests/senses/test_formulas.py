@@ -5,12 +5,11 @@ import pytest
 from scipy.special import erf, expit, softmax
 from tiny_models import HEADS, HIDDEN
 
+from natcat_tf.gloss_vectors import GlossVectors
 from natcat_tf.models.decision import BLANK_LOGIT
 from natcat_tf.models.softmax_head import SoftmaxHead
 from natcat_tf.models.tokenizer import pad
-from natcat_tf.storage.backbones import BACKBONE_FILES
-from natcat_tf.storage.checksums import sha256
-from natcat_tf.storage.gloss_vectors import GlossVectors
+from natcat_tf.storage import backbones
 from natcat_tf.storage.manifest import SenseFusionConfig
 from natcat_tf.storage.networks import build_network
 
@@ -76,7 +75,7 @@ def test_the_baseline_and_the_glosses_are_the_cls_state(tiny_backbone, tmp_path,
     assert np.asarray(vectors) == pytest.approx(expected, abs=1e-4)
     assert not network.head
 
-    checksums = {name: sha256(folder / name) for name in BACKBONE_FILES}
+    checksums = backbones.checksums(folder)
     encoded = GlossVectors(folder, checksums)(TEXTS)
     assert encoded == pytest.approx(expected, abs=2e-3)  # (4), in half precision.
 

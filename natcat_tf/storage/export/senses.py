@@ -1,8 +1,11 @@
 """The export of a sense-fusion classifier, which holds its nouns, domains and gloss vectors."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from natcat_tf.models import sense_batches
@@ -17,7 +20,6 @@ from natcat_tf.senses import csi
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.storage.export.fixed_labels import Reading, write_fixed
 from natcat_tf.storage.export.rows import read_texts
-from natcat_tf.storage.gloss_vectors import GlossVectors
 from natcat_tf.storage.manifest import FixedLabels
 
 WORDNET_LICENCE, NON_COMMERCIAL = "WORDNET_LICENSE.txt", "NON_COMMERCIAL.txt"
@@ -27,12 +29,13 @@ def export_senses(
     path: Path,
     network: SenseFusion,
     finder: SenseFinder,
-    vectors: GlossVectors,
+    vectors: Callable[[Any], np.ndarray],
     settings: FixedLabels,
     head: Head,
     *,
     non_commercial: bool,
 ) -> Path:
+    """`vectors` encodes glosses."""
     if finder.uses_spacy:
         raise ValueError(
             'Expected a model trained with nouns = "lookup", since a graph cannot call spaCy. '
