@@ -53,7 +53,7 @@ def test_a_tiny_model(exported, awkward_texts, check_in_new_process):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", zoo.list_models())
 def test_every_zoo_model(name, news_texts, awkward_texts, check_in_new_process):
-    model = zoo.load(name)
+    model = zoo.load(name, precision="float32")
     with tempfile.TemporaryDirectory() as scratch:  # pytest would keep half a gigabyte a model.
         version = model.export(Path(scratch) / name)
         check_in_new_process(model, version, news_texts[:200] + awkward_texts)
