@@ -17,7 +17,7 @@ from natcat_tf.engine import Features
 from natcat_tf.fixed_classifier import FixedClassifier
 from natcat_tf.models.decision import Head
 from natcat_tf.models.wording import plain_text
-from natcat_tf.scorer import as_scorer, checked_logits
+from natcat_tf.scorer import as_scorer, check_same_labels, checked_logits
 from natcat_tf.storage.ensembles import write_ensemble
 from natcat_tf.storage.manifest import Calibration, FixedLabels
 from natcat_tf.storage.stored_model import digest
@@ -41,7 +41,7 @@ class Ensemble(Classifier):
             raise TypeError(
                 f"Expected one or more models with the method `score`. Received: {self.models}"
             )
-        self.members = tuple(map(as_scorer, self.models))
+        self.members = tuple(as_scorer(_independent(model)) for model in self.models)
         temperatures = [getattr(member, "temperature", 1.0) for member in self.members]
         self.calibration = Calibration(temperature=float(np.mean(temperatures)))
         # A member with no fingerprint may have changed by the next run.
@@ -83,8 +83,7 @@ class Ensemble(Classifier):
         )
         ones = np.ones(len(labels), np.float32)
         in_order = dict(sorted(labels))
-        models = [m.with_labels(in_order) if isinstance(m, Classifier) else m for m in self.models]
-        engine = _MeanEngine(self, models, in_order)
+        engine = _MeanEngine(self, [_with_labels(m, in_order) for m in self.models], in_order)
         return FixedEnsemble(cast(Any, None), engine, settings, [], Head(ones, 0 * ones))
 
 
@@ -95,6 +94,19 @@ def ensemble_of(models: Sequence[Any]) -> Ensemble | FixedClassifier:
         return Ensemble(models)
     options: dict[str, Any] = {"multi_label": own.multi_label, "threshold": own.threshold}
     return Ensemble(models).with_labels(own.labels, **options)
+
+
+def _independent(model: Any) -> Any:
+    """A softmax classifier's logits are each label's own log-odds only with `multi_label`."""
+    return model.with_options(multi_label=True) if isinstance(model, FixedClassifier) else model
+
+
+def _with_labels(model: Any, labels: dict[str, str]) -> Any:
+    if isinstance(model, Classifier):
+        return model.with_labels(labels)
+    if isinstance(model, FixedClassifier):
+        check_same_labels(model.labels, labels)
+    return _independent(model)
 
 
 class _MeanEngine:
@@ -113,10 +125,12 @@ class _MeanEngine:
     def features(self, texts: Sequence[str], label_ids: object, bar: tqdm) -> Features:
         logits, truncated = [], np.zeros(len(texts), bool)
         for model in self.models:
-            scores = as_scorer(model).score(texts, self.labels)
+            if isinstance(model, FixedClassifier):
+                values, empty, cut = map(np.concatenate, zip(*model.features(texts), strict=True))
+                scores, truncated = model.head(values, empty), truncated | cut
+            else:
+                scores = as_scorer(model).score(texts, self.labels)
             logits.append(checked_logits(scores, texts, self.labels))
-            if isinstance(model, FixedClassifier):  # It remembers what it has just read.
-                truncated |= np.concatenate([chunk.truncated for chunk in model.features(texts)])
         bar.update(len(texts))
         blank = np.array([not plain_text(text) for text in texts])
         return Features(self.ensemble.combine(logits).astype(np.float32), blank, truncated)

@@ -36,9 +36,13 @@ class FixedLabels:
 
     def score(self, texts: Sequence[str], labels: Collection[str]) -> np.ndarray:
         own = list(self.classifier.labels)
-        if set(own) != set(labels):
-            raise ValueError(f"Expected the classifier's labels, {own}. Received: {list(labels)}")
+        check_same_labels(own, labels)
         return np.asarray(self.classifier.score(texts))[:, [own.index(name) for name in labels]]
+
+
+def check_same_labels(own: list[str], labels: Collection[str]) -> None:
+    if set(own) != set(labels):
+        raise ValueError(f"Expected the classifier's labels, {own}. Received: {list(labels)}")
 
 
 def as_scorer(model: Any) -> Scorer:

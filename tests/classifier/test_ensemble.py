@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from natcat_tf import evaluation, zoo
 from natcat_tf.cli.main import main
 from natcat_tf.ensemble import Ensemble
+from natcat_tf.models.softmax_head import SoftmaxHead
+from natcat_tf.sense_classifier import SenseClassifier
 
 TEXTS = ["oil prices rise", "the team won", "a new phone", "the bank reports a loss"]
 LABELS = ["sports", "business", "science"]
@@ -87,6 +89,16 @@ def test_a_member_with_its_own_labels_fixes_the_ensembles(models, tmp_path):
     assert ensemble.labels == LABELS[::-1]
     expected = Ensemble(models).score(TEXTS, LABELS[::-1])
     np.testing.assert_allclose(ensemble.score(TEXTS), expected, atol=1e-5)
+    with pytest.raises(ValueError, match="classifier's labels"):
+        Ensemble([models[0].with_labels(LABELS)]).with_labels(["oil", "film", "bank"])
+
+
+def test_a_softmax_classifier_brings_its_own_probabilities(models):
+    fixed = models[0].with_labels(LABELS)
+    head = SoftmaxHead(fixed.head.weights, fixed.head.bias)
+    member = SenseClassifier(fixed.stored, fixed.engine, fixed.settings, fixed.label_ids, head)
+    expected = softmax(fixed.score(TEXTS), axis=1)
+    np.testing.assert_allclose(expit(Ensemble([member]).score(TEXTS, LABELS)), expected, atol=1e-5)
 
 
 def test_what_it_cannot_do_is_refused(tmp_path):
