@@ -2,6 +2,8 @@
 
 import os
 import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -11,35 +13,64 @@ from ai_edge_litert.interpreter import Interpreter
 from natcat_tf.muting import muted_if_asked
 
 MAX_THREADS = 8
+MAX_COPIED_BYTES = 512 * 2**20  # Each interpreter rearranges the weights for itself.
+
+Inputs = Sequence[np.ndarray]
 
 
 class LiteFunction:
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._by_process: dict[int, tuple[Interpreter, threading.Lock]] = {}
-        self._own()
+        self._path, self._threads = path, _threads()
+        self._can_copy = (
+            self._threads > 1 and path.stat().st_size * self._threads <= MAX_COPIED_BYTES
+        )
+        # A fork, as gunicorn makes, has none of its parent's threads and would wait for them.
+        self._by_process = {os.getpid(): _Workers(path, self._threads)}
 
-    def _own(self) -> tuple[Interpreter, threading.Lock]:
-        """A fork, as gunicorn makes, has none of its parent's threads and would wait for them."""
+    def map(self, batches: Sequence[Inputs]) -> list[np.ndarray]:
+        """A small network runs faster with a batch for each core than with all cores on each."""
         if os.getpid() not in self._by_process:
-            with muted_if_asked():
-                interpreter = Interpreter(str(self._path), num_threads=_threads())
-                interpreter.allocate_tensors()
-            self._inputs = [found["index"] for found in interpreter.get_input_details()]
-            self._output = interpreter.get_output_details()[0]["index"]
-            self._by_process[os.getpid()] = interpreter, threading.Lock()
-        return self._by_process[os.getpid()]
+            self._by_process.setdefault(os.getpid(), _Workers(self._path, self._threads))
+        workers = self._by_process[os.getpid()]
+        # The cache may have been emptied since, and then no further copy can be opened.
+        if self._can_copy and len(batches) >= 4 * self._threads and self._path.exists():
+            return list(workers.pool.map(workers.run_alone, batches))
+        return [workers.run_together(batch) for batch in batches]
 
-    def __call__(self, *inputs: np.ndarray) -> np.ndarray:
-        interpreter, lock = self._own()
-        with lock:
-            for index, array in zip(self._inputs, inputs, strict=True):
-                interpreter.resize_tensor_input(index, array.shape)
-            interpreter.allocate_tensors()
-            for index, array in zip(self._inputs, inputs, strict=True):
-                interpreter.set_tensor(index, array)
-            interpreter.invoke()
-            return interpreter.get_tensor(self._output)
+
+class _Workers:
+    def __init__(self, path: Path, threads: int) -> None:
+        self.pool = ThreadPoolExecutor(threads)
+        self._path, self._shared = path, _open(path, threads)
+        self._lock, self._own = threading.Lock(), threading.local()
+
+    def run_together(self, inputs: Inputs) -> np.ndarray:
+        with self._lock:
+            return self._shared(inputs)
+
+    def run_alone(self, inputs: Inputs) -> np.ndarray:
+        if not hasattr(self._own, "run"):
+            self._own.run = _open(self._path, 1)
+        return self._own.run(inputs)
+
+
+def _open(path: Path, threads: int) -> Callable[[Inputs], np.ndarray]:
+    with muted_if_asked():
+        interpreter = Interpreter(str(path), num_threads=threads)
+        interpreter.allocate_tensors()
+    slots = [found["index"] for found in interpreter.get_input_details()]
+    output = interpreter.get_output_details()[0]["index"]
+
+    def run(inputs: Inputs) -> np.ndarray:
+        for slot, array in zip(slots, inputs, strict=True):
+            interpreter.resize_tensor_input(slot, array.shape)
+        interpreter.allocate_tensors()
+        for slot, array in zip(slots, inputs, strict=True):
+            interpreter.set_tensor(slot, array)
+        interpreter.invoke()
+        return interpreter.get_tensor(output)
+
+    return run
 
 
 def _threads() -> int:

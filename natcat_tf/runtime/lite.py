@@ -12,7 +12,7 @@ from natcat_tf.models.tokenizer import Tokenizer, pad
 from natcat_tf.models.traits import Traits
 from natcat_tf.models.window_plan import MAX_TEXT_TOKENS, batch_size, split_evenly
 from natcat_tf.runtime.interface import Ids
-from natcat_tf.runtime.interpreter import LiteFunction
+from natcat_tf.runtime.interpreter import Inputs, LiteFunction
 
 if TYPE_CHECKING:
     from natcat_tf.models.network import Network
@@ -37,7 +37,7 @@ class LiteRuntime:
     ) -> None:
         self.traits, self.tokenizer, self._load_network = traits, tokenizer, load_network
         self._padding = BATCH_PADDING[precision]
-        self._run = LiteFunction(path)
+        self._function = LiteFunction(path)
 
     @functools.cached_property
     def network(self) -> "Network":
@@ -61,7 +61,7 @@ class LiteRuntime:
         padded, label_tokens = pad(labels), sum(map(len, labels))
         copies = len(labels) if self.traits.layout == "pair" else 1
         return self._mean_over_windows(
-            lambda ids: self._run(ids, np.tile(padded, (len(ids), 1, 1))),
+            lambda ids: (ids, np.tile(padded, (len(ids), 1, 1))),
             texts,
             outputs=len(labels),
             cost=lambda tokens: tokens * copies + label_tokens,
@@ -69,7 +69,7 @@ class LiteRuntime:
 
     def _unit_vectors(self, opening: Ids, rows: Sequence[Ids]) -> np.ndarray:
         means = self._mean_over_windows(
-            lambda ids: self._run(np.full((len(ids), len(opening)), opening, np.int32), ids),
+            lambda ids: (np.full((len(ids), len(opening)), opening, np.int32), ids),
             rows,
             outputs=self.traits.hidden_dim,
             cost=lambda tokens: tokens + len(opening) + 1,
@@ -78,7 +78,7 @@ class LiteRuntime:
 
     def _mean_over_windows(
         self,
-        read: Callable[[np.ndarray], np.ndarray],
+        inputs: Callable[[np.ndarray], Inputs],
         rows: Sequence[Ids],
         *,
         outputs: int,
@@ -86,13 +86,20 @@ class LiteRuntime:
     ) -> np.ndarray:
         ids = [token for row in rows for token in row[:MAX_TEXT_TOKENS]]
         sizes, owners = split_evenly(np.minimum([len(row) for row in rows], MAX_TEXT_TOKENS))
-        ends, order = np.cumsum(sizes), np.argsort(-sizes, kind="stable")
-        lengths, sums, start = sizes[order], np.zeros((len(rows), outputs), np.float32), 0
-        while start < len(order):
+        order = np.argsort(-sizes, kind="stable")
+        windows = [
+            ids[end - size : end]
+            for end, size in zip(np.cumsum(sizes)[order], sizes[order], strict=True)
+        ]
+        lengths, batches, start = sizes[order], [], 0
+        while start < len(windows):
             size = batch_size(lengths[start:], BATCH_TOKENS // cost(lengths[start]), self._padding)
-            batch, start = order[start : start + size], start + size
-            values = read(pad([ids[ends[i] - sizes[i] : ends[i]] for i in batch]))
-            for owner, value in zip(owners[batch], values, strict=True):
-                sums[owner] += value
+            batches.append(inputs(pad(windows[start : start + size])))
+            start += size
+        sums = np.zeros((len(rows), outputs), np.float32)
+        for owner, value in zip(
+            owners[order], itertools.chain(*self._function.map(batches)), strict=True
+        ):
+            sums[owner] += value
         counts = np.bincount(owners, minlength=len(rows)).astype(np.float32)
         return sums / np.maximum(counts, 1)[:, None]
