@@ -42,7 +42,7 @@ def _words(wordnet: Any, teacher: Teacher) -> dict[str, Sequence[str]]:
     """For each kind of gap, the words that are common enough to have a piece or two."""
     gaps = {"adj.all": "adjective", "adv.all": "adverb", "verb.emotion": "verb"}
     gaps |= {"noun.attribute": "quality", "noun.feeling": "quality", "verb.change": "verb"}
-    found = collections.defaultdict(set)
+    found: dict[str | None, set[str]] = collections.defaultdict(set)
     for sense in wordnet.all_synsets():
         gap = gaps.get(sense.lexname(), "noun" if sense.pos() == "n" else None)
         found[gap].update(name for name in sense.lemma_names() if re.fullmatch("[a-z]{3,}", name))
