@@ -52,7 +52,10 @@ def test_a_tiny_model(exported, awkward_texts, check_in_new_process):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", zoo.list_models())
-def test_every_zoo_model(name, news_texts, awkward_texts, check_in_new_process):
+def test_every_zoo_model(
+    name, news_texts, awkward_texts, check_in_new_process, real_data, monkeypatch
+):
+    monkeypatch.setenv("NATCAT_DATA", str(real_data))  # For WordNet.
     model = zoo.load(name, precision="float32")
     with tempfile.TemporaryDirectory() as scratch:  # pytest would keep half a gigabyte a model.
         version = model.export(Path(scratch) / name)
