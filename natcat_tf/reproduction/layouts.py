@@ -44,7 +44,7 @@ def _seconds_a_step(model: Path) -> float:
 
 def _texts_a_second(model: Any, task: Task) -> float:
     fixed, texts = model.with_labels(task.labels), task.texts[:TIMED_TEXTS]
-    fixed.score(texts[:1])
+    fixed.score(texts)  # The first batches of a model are slow.
     model.engine.forget()
     start = time.perf_counter()
     fixed.score(texts)
