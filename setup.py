@@ -34,6 +34,7 @@ REQUIRED = [
     "safetensors>=0.8",
     "scipy>=1.17",
     "tabulate>=0.10",
+    "threadpoolctl>=3.6",
     "tqdm>=4.70",
     "wrapt>=2.5",
     "xopen>=2.1,<3",

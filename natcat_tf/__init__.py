@@ -4,7 +4,7 @@ import importlib
 
 import wrapt
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The builders register when TFDS is imported, before or after us, so classifying never pays for it.
 wrapt.register_post_import_hook(

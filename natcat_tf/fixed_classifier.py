@@ -17,6 +17,7 @@ from natcat_tf.engine import Engine, Features, Ids, progress_bar
 from natcat_tf.inputs import Text
 from natcat_tf.models.decision import Head, decide
 from natcat_tf.prediction import Prediction
+from natcat_tf.runtime import blas
 from natcat_tf.storage.manifest import FixedLabels
 from natcat_tf.storage.stored_model import HEAD, StoredModel, digest, encode_arrays
 
@@ -124,7 +125,8 @@ class FixedClassifier:
                 yield self.engine.features(chunk, self.label_ids, bar)
 
     def _logits(self, features: Features) -> np.ndarray:
-        return self.head(features.values, features.blank)
+        with blas.one_thread():
+            return self.head(features.values, features.blank)
 
     def _predict(self, features: Features) -> Iterator[Prediction]:
         logits, settings = self._logits(features), self.settings

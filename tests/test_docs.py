@@ -45,7 +45,7 @@ def test_examples_run(page, sample_files, tiny_folder, tiny_backbone, tiny_model
         tiny_model("dual", "bert").with_labels(["billing", "bug"]).save("tickets")
     for kind, code in examples(page):
         code = re.sub(r"(ro)?bert(a?)-natcat", str(tiny_folder("one_pass", "bert")), code)
-        code = code.replace("e5-natcat", dual)
+        code = re.sub(r"(e5|mini)-natcat", dual, code)
         if kind == "python":
             exec(code, names)
         elif kind == "toml":
