@@ -105,6 +105,10 @@ def _code_checksums() -> list[object]:
 @functools.cache
 def _scratch() -> Path:
     folder, maker = Path(tempfile.mkdtemp(prefix="natcat-")), os.getpid()
-    # A forked worker that ends must leave it for the others.
-    atexit.register(lambda: os.getpid() == maker and shutil.rmtree(folder, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == maker:  # A forked worker that ends must leave it for the others.
+            shutil.rmtree(folder, ignore_errors=True)
+
     return folder

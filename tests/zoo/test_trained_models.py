@@ -12,7 +12,9 @@ NEWS = ["world", "sports", "business", "science technology"]
 load = functools.lru_cache(maxsize=1)(zoo.load)
 
 
-@pytest.fixture(scope="module", params=["e5-natcat", "mini-natcat", "roberta-natcat", "bert-natcat"])
+@pytest.fixture(
+    scope="module", params=["e5-natcat", "mini-natcat", "roberta-natcat", "bert-natcat"]
+)
 def model(request):
     yield load(request.param)
     load.cache_clear()
