@@ -14,11 +14,12 @@ from natcat_tf import inputs
 from natcat_tf.models.wording import MAX_TEXT_CHARACTERS, plain_label
 
 CELLS_AT_ONCE = 20_000_000  # Texts × articles. Nearly every article shares a word with a text.
+CONCEPTS = 500  # With all of them, a common word such as "world" is near every text.
 EPSILON = 1e-12
 
 
 class ESA:
-    """A text's concept vector is its TF-IDF similarity to each article. No concept is pruned.
+    """A text's concept vector is its TF-IDF similarity to each of its nearest articles.
 
     Example:
         esa = ESA.from_dataset("natcat_dumps/wiki")
@@ -37,7 +38,7 @@ class ESA:
 
         self._index = self._words.fit_transform(distinct()).T.tocsr()  # [words, articles]
         self.articles = len(hashes)
-        self.fingerprint = f"esa-1 {hashlib.sha256(b''.join(hashes)).hexdigest()}"
+        self.fingerprint = f"esa-2 {hashlib.sha256(b''.join(hashes)).hexdigest()}"
 
     @classmethod
     def from_dataset(cls, name: str) -> "ESA":
@@ -65,4 +66,9 @@ class ESA:
         return cosines
 
     def _concepts(self, texts: Sequence[str]) -> scipy.sparse.csr_matrix:
-        return normalize(self._words.transform(texts) @ self._index)
+        concepts = self._words.transform(texts) @ self._index
+        for row in np.split(concepts.data, concepts.indptr[1:-1]):
+            if len(row) > CONCEPTS:
+                row[row < np.partition(row, -CONCEPTS)[-CONCEPTS]] = 0
+        concepts.eliminate_zeros()
+        return normalize(concepts)

@@ -21,12 +21,7 @@ from natcat_tf.tables.answers import read_answers
     help="The folder to save the adapted classifier in.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace a model that is saved there.")
-@options.label
-@options.labels_file
-@options.model
-@options.precision
-@options.multi_label
-@options.threshold
+@options.classifier
 @options.column
 @click.option(
     "--target-column", "--label-column", help="The column of known answers; blank where unknown."

@@ -14,12 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command("classify")
-@options.label
-@options.labels_file
-@options.model
-@options.precision
-@options.multi_label
-@options.threshold
+@options.classifier
 @click.option("--top-k", type=click.IntRange(1), help="Add the best K labels and their scores.")
 @click.option("--all-scores", is_flag=True, help="Add a column with each label's score.")
 @table_job.job_options

@@ -57,6 +57,7 @@ def together(*decorators: Callable) -> Callable:
     return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
 
 
+classifier = together(label, labels_file, model, precision, multi_label, threshold)
 # These arrive as `format`, `encoding`, `sheet` and `header`, which `tables.read_columns` takes.
 reading = together(
     click.option(

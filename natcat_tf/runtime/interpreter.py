@@ -1,7 +1,9 @@
 """A LiteRT file as a function of arrays, which threads and forked processes can share."""
 
+import ctypes
 import os
 import threading
+import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +18,18 @@ MAX_THREADS = 8
 MAX_COPIED_BYTES = 512 * 2**20  # Each interpreter rearranges the weights for itself.
 
 Inputs = Sequence[np.ndarray]
+
+_OPEN: weakref.WeakSet[Interpreter] = weakref.WeakSet()
+
+
+def _never_free_inherited() -> None:
+    """Freeing an interpreter waits for its threads, so a fork would hang as it ends."""
+    for interpreter in _OPEN:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(interpreter))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_never_free_inherited)
 
 
 class LiteFunction:
@@ -58,6 +72,7 @@ def _open(path: Path, threads: int) -> Callable[[Inputs], np.ndarray]:
     with muted_if_asked():
         interpreter = Interpreter(str(path), num_threads=threads)
         interpreter.allocate_tensors()
+    _OPEN.add(interpreter)
     slots = [found["index"] for found in interpreter.get_input_details()]
     output = interpreter.get_output_details()[0]["index"]
 

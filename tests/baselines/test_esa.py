@@ -28,6 +28,13 @@ def test_it_is_the_cosine_of_dense_concept_vectors_in_any_chunks(monkeypatch):
     np.testing.assert_allclose(expit(scores), cosine_similarity(*concepts), atol=1e-9)
 
 
+def test_only_the_nearest_articles_count(monkeypatch):
+    model = ESA(ARTICLES)
+    assert model.cosines("a bank that lends money", ["oil"]) > 0
+    monkeypatch.setattr(esa, "CONCEPTS", 1)
+    assert model.cosines("a bank that lends money", ["oil"]) == 0
+
+
 def test_unknown_words_tie_and_bad_labels_are_refused():
     model = ESA(ARTICLES)
     scores = model.score(["zzz", "", None], LABELS)

@@ -53,7 +53,7 @@ class Fixed:
         )
 
 
-def load(handle):
+def load(handle, precision=None):
     if os.environ.get("FAKE_NO_LOAD"):
         raise AssertionError("The model was loaded.")
     return types.SimpleNamespace(with_labels=Fixed)
