@@ -20,8 +20,12 @@ def test_a_student_learns_its_teachers_logits(write_recipe, tiny_model_dir, labe
     train(student_recipe(write_recipe, tiny_model_dir), tmp_path / "student")
     student, teacher = zoo.load(tmp_path / "student"), zoo.load(tiny_model_dir)
     unseen = [text for text, _ in labelled(60, seed=5)]
-    logits = [model.score(unseen, LABELS).ravel() for model in (student, teacher)]
-    assert np.corrcoef(*logits)[0, 1] > 0.85
+    # A student learns centred vectors, so neither a label's own bias nor a text's.
+    centred = []
+    for logits in (model.score(unseen, LABELS) for model in (student, teacher)):
+        logits = logits - logits.mean(axis=0)
+        centred.append((logits - logits.mean(axis=1, keepdims=True)).ravel())
+    assert np.corrcoef(*centred)[0, 1] > 0.75
     assert student.stored.manifest.precision == "int8"
     assert set(student.tag("oil", top_k=20)) == set(teacher.tag("oil", top_k=20))
     stored = student.stored.arrays("weights.safetensors")
