@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from natcat_tf.evaluation.table5 import DATASETS
 from natcat_tf.evaluation.task import text_hash
+from natcat_tf.reproduction.pwsd.table5_report import DATASETS
 from natcat_tf.sense_engine import SenseEngine
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.training import devices

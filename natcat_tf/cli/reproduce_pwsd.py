@@ -18,7 +18,7 @@ def table3() -> None:
     The test sets and CSI are read from NATCAT_DATA, or else downloaded.
     """
     from natcat_tf import senses
-    from natcat_tf.evaluation import wsd
+    from natcat_tf.reproduction.pwsd import wsd
 
     senses.load_wordnet()  # If it is missing, say so before any download.
     click.echo(wsd.table3(senses.load_inventory("csi")))
@@ -64,7 +64,7 @@ def table5(datasets: tuple[str, ...], splits: int, output: Path, **scale: Any) -
 
     senses.disambiguate("")  # If WordNet, spaCy or CSI is missing, say so before the long part.
 
-    from natcat_tf.training import table5 as protocol
+    from natcat_tf.reproduction.pwsd import table5 as protocol
 
     chosen = [name for name in DATASETS if name in (datasets or DATASETS)]
     click.echo(protocol.table5(chosen, splits, protocol.Scale(**scale), output))

@@ -1,1 +1,1 @@
-"""The NatCat paper's experiments: which recipes to train, and how to tabulate their evaluations."""
+"""The papers' experiments: which recipes to train, and how to tabulate their evaluations."""

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from natcat_tf.evaluation.table5 import SYSTEMS, Run, report, row_accuracies
-from natcat_tf.training import sense_trials
+from natcat_tf.reproduction.pwsd import sense_trials
+from natcat_tf.reproduction.pwsd.table5_report import SYSTEMS, Run, report, row_accuracies
 
 
 def results(**accuracies):

@@ -9,13 +9,13 @@ import msgspec
 import numpy as np
 import tensorflow as tf
 
-from natcat_tf.evaluation.table5 import DATASETS, SYSTEMS, Run, report
 from natcat_tf.evaluation.task import text_hash
+from natcat_tf.reproduction.pwsd.sense_trials import Trials
+from natcat_tf.reproduction.pwsd.table5_report import DATASETS, SYSTEMS, Run, report
 from natcat_tf.storage.stored_model import digest
 from natcat_tf.training import devices
 from natcat_tf.training.labelled import read_examples
 from natcat_tf.training.recipe import BackboneChoice, Data, Recipe, read_recipe
-from natcat_tf.training.sense_trials import Trials
 
 TRAIN_SHARE = 0.75
 

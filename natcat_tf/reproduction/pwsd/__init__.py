@@ -1,0 +1,1 @@
+"""The PWSD paper's experiments."""
