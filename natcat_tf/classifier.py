@@ -15,7 +15,7 @@ from natcat_tf.fixed_classifier import FixedClassifier
 from natcat_tf.inputs import Labels, Text
 from natcat_tf.models.decision import Head
 from natcat_tf.prediction import Prediction
-from natcat_tf.storage.manifest import LabelSettings
+from natcat_tf.storage.manifest import FixedLabels
 from natcat_tf.storage.stored_model import StoredModel, digest
 from natcat_tf.tagging import Reranker, Tagger
 
@@ -152,7 +152,7 @@ class Classifier:
         head = Head(
             calibration.slope * raw.weights, calibration.slope * raw.bias + calibration.bias
         )
-        settings = LabelSettings(
+        settings = FixedLabels(
             labels=dict(labels), multi_label=False, threshold=None, temperature=self.temperature
         )
         return FixedClassifier(self.stored, self.engine, settings, label_ids, head)

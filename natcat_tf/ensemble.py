@@ -19,7 +19,7 @@ from natcat_tf.models.decision import Head
 from natcat_tf.models.wording import plain_text
 from natcat_tf.scorer import as_scorer, check_same_labels, checked_logits
 from natcat_tf.storage.ensembles import write_ensemble
-from natcat_tf.storage.manifest import Calibration, LabelSettings
+from natcat_tf.storage.manifest import Calibration, FixedLabels
 from natcat_tf.storage.stored_model import digest
 from natcat_tf.tagging import Reranker
 
@@ -78,7 +78,7 @@ class Ensemble(Classifier):
         raise ValueError("Expected one model to export. Received an ensemble; export each model.")
 
     def _fix_labels(self, labels: tuple[tuple[str, str], ...]) -> FixedClassifier:
-        settings = LabelSettings(
+        settings = FixedLabels(
             labels=dict(labels), multi_label=False, threshold=None, temperature=self.temperature
         )
         ones = np.ones(len(labels), np.float32)

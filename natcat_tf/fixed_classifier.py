@@ -18,7 +18,7 @@ from natcat_tf.inputs import Text
 from natcat_tf.models.decision import Head, decide
 from natcat_tf.prediction import Prediction
 from natcat_tf.runtime import blas
-from natcat_tf.storage.manifest import LabelSettings
+from natcat_tf.storage.manifest import FixedLabels
 from natcat_tf.storage.stored_model import HEAD, StoredModel, digest, encode_arrays
 
 TEXTS_PER_CHUNK = 1_024
@@ -41,14 +41,12 @@ class FixedClassifier:
 
     stored: StoredModel
     engine: Engine
-    settings: LabelSettings
+    settings: FixedLabels
     label_ids: list[Ids]
     head: Head
 
     @classmethod
-    def restore(
-        cls, stored: StoredModel, engine: Engine, fixed: LabelSettings
-    ) -> "FixedClassifier":
+    def restore(cls, stored: StoredModel, engine: Engine, fixed: FixedLabels) -> "FixedClassifier":
         label_ids = engine.tokenize_labels(dict(sorted(fixed.labels.items())))
         features = (engine.traits.hidden_dim,) if engine.embeds else ()
         return cls(

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from natcat_tf.storage.manifest import LabelSettings, Record
+from natcat_tf.storage.manifest import FixedLabels, Record
 from natcat_tf.storage.replacing import replace_folder
 
 ENSEMBLE = "ensemble.json"
@@ -15,7 +15,7 @@ ENSEMBLE = "ensemble.json"
 class StoredEnsemble(Record, frozen=True, kw_only=True):
     format_version: Literal[1] = 1
     models: Annotated[int, msgspec.Meta(ge=1)]
-    fixed: LabelSettings | None = None
+    fixed: FixedLabels | None = None
     weights: Sequence[float] = ()  # The head of one with fixed labels.
     bias: Sequence[float] = ()
 
@@ -34,7 +34,7 @@ def read_ensemble(folder: Path) -> StoredEnsemble:
 def write_ensemble(
     path: Path,
     models: Sequence[Any],
-    fixed: LabelSettings | None = None,
+    fixed: FixedLabels | None = None,
     weights: Sequence[float] = (),
     bias: Sequence[float] = (),
 ) -> None:

@@ -78,7 +78,7 @@ class Calibration(Record, frozen=True):
     temperature: Positive = 1.0
 
 
-class LabelSettings(Record, frozen=True):
+class FixedLabels(Record, frozen=True):  # Users' pickled estimators hold this name.
     labels: dict[str, str]  # The name to report, and the words to score.
     multi_label: bool
     threshold: float | None
@@ -97,7 +97,7 @@ class Manifest(Record, frozen=True, kw_only=True):
     precision: Literal["float32", "int8"] = "float32"  # What Python computes in by default.
     calibration: Calibration = Calibration()
     retriever: str | None = None  # The zoo's dual encoder whose tags a scorer reranks.
-    fixed: LabelSettings | None = None
+    fixed: FixedLabels | None = None
     scores: dict[str, float] = {}
     checksums: dict[FileName, str] = {}  # The sha256 of each file that the model needs.
 

@@ -16,7 +16,7 @@ from natcat_tf.senses import csi
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.senses.inventories import BUILT_IN, plain_copy
 from natcat_tf.storage.backbones import checksums
-from natcat_tf.storage.manifest import INVENTORY, LabelSettings, SenseFusionConfig
+from natcat_tf.storage.manifest import INVENTORY, FixedLabels, SenseFusionConfig
 from natcat_tf.storage.stored_model import HEAD, encode_arrays
 from natcat_tf.training.labelled import Example, read_labelled
 from natcat_tf.training.recipe import Recipe
@@ -60,7 +60,7 @@ def train_supervised(space: Workspace) -> None:
         files | {HEAD: encode_arrays(head)},
         network=msgspec.structs.replace(config, inventory=INVENTORY) if files else config,
         licence="; ".join(filter(None, [csi.MARK * config.non_commercial, recipe.licence])),
-        fixed=LabelSettings(
+        fixed=FixedLabels(
             labels={name: name for name in labelled.labels},
             multi_label=False,
             threshold=None,

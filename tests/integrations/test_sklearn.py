@@ -1,4 +1,5 @@
 import pickle
+import pkgutil
 
 import numpy as np
 import pandas as pd
@@ -115,3 +116,10 @@ def test_a_blank_text_gets_no_class(estimator):
 def test_bad_input_names_its_cause(estimator, labels, X, y, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         estimator(labels).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "name", ["zoo.pinning.PinnedModel", "storage.manifest.FixedLabels", "models.decision.Head"]
+)
+def test_the_classes_in_users_pickles_keep_their_names(name):
+    assert isinstance(pkgutil.resolve_name(f"natcat_tf.{name}"), type)

@@ -15,7 +15,7 @@ from natcat_tf.models.network import Network
 from natcat_tf.models.padding import PAD
 from natcat_tf.storage.export.rows import Outputs, best_label, read_texts
 from natcat_tf.storage.export.versions import write_version
-from natcat_tf.storage.manifest import LabelSettings
+from natcat_tf.storage.manifest import FixedLabels
 
 
 class Reading(NamedTuple):
@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 
 def export_fixed(
-    path: Path, network: Network, settings: LabelSettings, label_ids: list[list[int]], head: Head
+    path: Path, network: Network, settings: FixedLabels, label_ids: list[list[int]], head: Head
 ) -> Path:
     """`label_ids` and the columns of `head` follow the sorted names; the outputs do not."""
     tokenizer = graph_tokenizer(network.tokenizer)
@@ -45,7 +45,7 @@ def export_fixed(
 def write_fixed(
     path: Path,
     read: Callable[[tf.Tensor], Reading],
-    settings: LabelSettings,
+    settings: FixedLabels,
     head: Head,
     modules: list[tf.Module],
 ) -> Path:

@@ -20,7 +20,7 @@ from natcat_tf.senses import csi
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.storage.export.fixed_labels import Reading, write_fixed
 from natcat_tf.storage.export.rows import read_texts
-from natcat_tf.storage.manifest import LabelSettings
+from natcat_tf.storage.manifest import FixedLabels
 
 WORDNET_LICENCE, NON_COMMERCIAL = "WORDNET_LICENSE.txt", "NON_COMMERCIAL.txt"
 
@@ -30,7 +30,7 @@ def export_senses(
     network: SenseFusion,
     finder: SenseFinder,
     vectors: Callable[[Any], np.ndarray],
-    settings: LabelSettings,
+    settings: FixedLabels,
     head: Head,
     *,
     non_commercial: bool,
