@@ -1,12 +1,13 @@
-# `make demo` and `make test` need only Python and make. They keep everything in .venv.
+# `make demo` and `make test` need only make and any Python 3. They install uv in .uv, which finds
+# or fetches the Python of .python-version and keeps everything else in .venv.
 
-FITS := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
-PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
-	$$python -c '$(FITS)' 2>/dev/null && echo $$python && break; done)
+PYTHON := $(shell cat .python-version)
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --python $(BIN)/python
+UV := .uv/bin/uv
+COMPILE := $(UV) pip compile --universal --python-version $(PYTHON) --quiet --no-annotate
 INSTALLED := .venv/installed
-PEERS := .venv/peers
+PEERS := peers onnx
+SERVING := .venv/serving
 
 .PHONY: demo test test-slow lint install lock bench lock-peers
 
@@ -20,8 +21,8 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest
 
-test-slow: $(INSTALLED)
-	$(BIN)/pytest -m slow
+test-slow: $(INSTALLED) $(SERVING)/installed
+	NATCAT_SERVING_PYTHON=$(SERVING)/bin/python $(BIN)/pytest -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -29,31 +30,40 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 # Some jobs only: make bench ONLY="e5-small lora". Other options: make bench BENCH=--help
-bench: $(INSTALLED) $(PEERS)/installed
+bench: $(INSTALLED) $(PEERS:%=.venv/%/installed)
 	$(BIN)/python -m benchmarks.run $(BENCH) $(ONLY)
 
 install: $(INSTALLED)
 
 # Keeps the versions already locked. To move one: make lock UPGRADE="-P numpy"
-lock: $(BIN)/uv
-	$(BIN)/uv pip compile setup.py --extra all --extra dev --universal --python-version 3.11 \
-		--quiet --no-annotate --custom-compile-command "make lock" -o requirements.txt $(UPGRADE)
+lock: $(UV)
+	$(COMPILE) setup.py --extra all --extra dev --custom-compile-command "make lock" \
+		-o requirements.txt $(UPGRADE)
 
-lock-peers: $(BIN)/uv
-	$(BIN)/uv pip compile benchmarks/requirements.in --universal --python-version 3.11 \
-		--quiet --no-annotate --custom-compile-command "make lock-peers" $(UPGRADE) \
-		-o benchmarks/requirements.txt
+lock-peers: $(UV)
+	for name in $(PEERS); do $(COMPILE) benchmarks/requirements/$$name.in $(UPGRADE) \
+		--custom-compile-command "make lock-peers" -o benchmarks/requirements/$$name.txt || exit; done
 
-$(INSTALLED): requirements.txt setup.py | $(BIN)/uv
-	$(INSTALL) -r requirements.txt -e ".[all,dev]"
+$(INSTALLED): requirements.txt setup.py .venv/pyvenv.cfg
+	$(UV) pip install --python $(BIN)/python -r requirements.txt -e ".[all,dev]"
 	@touch $@
 
-# The lock only constrains, so that a CPU build of PyTorch, if pip finds one, brings no CUDA.
-$(PEERS)/installed: benchmarks/requirements.txt | $(BIN)/uv
-	$(BIN)/python -m venv $(PEERS)
-	$(PEERS)/bin/python -m pip install --quiet -r benchmarks/requirements.in -c $<
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --clear --python $(PYTHON) .venv
+
+# The peers need an older tokenizers than we do.
+.venv/%/installed: benchmarks/requirements/%.txt .venv/pyvenv.cfg
+	$(UV) venv --clear --python $(PYTHON) $(@D)
+	$(UV) pip install --quiet --python $(@D)/bin/python -r $<
 	@touch $@
 
-$(BIN)/uv:
-	$(or $(PYTHON),$(error Expected Python 3.11, 3.12 or 3.13; name one with PYTHON=)) -m venv .venv
-	$(BIN)/python -m pip install --quiet $(shell grep '^uv==' requirements.txt)
+# The newest TF Serving is older than our TensorFlow, and has no build for our Python.
+$(SERVING)/installed: .venv/pyvenv.cfg
+	$(UV) venv --clear --python 3.13 $(SERVING)
+	$(UV) pip install --python $(SERVING)/bin/python "tensorflow==2.21.*" "tensorflow-text==2.21.*"
+	@touch $@
+
+# From outside the project, where pyenv would insist on .python-version.
+$(UV):
+	cd / && python3 -m venv "$(CURDIR)/.uv"
+	.uv/bin/python -m pip install --quiet $(shell grep '^uv==' requirements.txt)

@@ -6,9 +6,7 @@ import sys
 from collections.abc import Callable
 
 import numpy as np
-from tokenizers import Tokenizer
 
-from benchmarks.checkpoints import E5_BASE, snapshot
 from benchmarks.timing import seconds
 from benchmarks.workload import read_workload
 
@@ -17,13 +15,14 @@ TEXT_TOKENS, LABEL_TOKENS = 32, 2
 WARM_UP_STEPS = 2
 
 
-def batch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def batch(
+    tokenize: Callable[[list[str]], list[list[int]]],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Text ids and label ids, with no special tokens or padding, and a label for each text."""
     workload = read_workload()
-    tokenizer = Tokenizer.from_file(str(snapshot(E5_BASE) / "tokenizer.json"))
 
     def ids(strings: list[str], length: int) -> np.ndarray:
-        rows = [row.ids for row in tokenizer.encode_batch(strings, add_special_tokens=False)]
+        rows = tokenize(strings)
         return np.array([row[:length] for row in rows if len(row) >= length][:BATCH], np.int32)
 
     return (

@@ -6,7 +6,6 @@ from pathlib import Path
 from benchmarks.systems import System
 
 ROOT = Path(__file__).parents[1]
-PEERS_PYTHON = ROOT / ".venv/peers/bin/python"
 WORK = ROOT / "runs/bench"
 
 

@@ -8,12 +8,13 @@ import sys
 import tempfile
 from typing import Any, Self
 
-from benchmarks.places import PEERS_PYTHON, ROOT
+from benchmarks.places import ROOT
 from benchmarks.systems import System
 
 
-def python(peer: bool) -> str:
-    return str(PEERS_PYTHON) if peer else sys.executable
+def python(peer: bool, backend: str = "") -> str:
+    environment = "onnx" if backend == "onnx" else "peers"
+    return str(ROOT / ".venv" / environment / "bin/python") if peer else sys.executable
 
 
 def run_process(command: list[str], **environment: str) -> str:
@@ -61,7 +62,7 @@ class Remote:
     def _start(self) -> subprocess.Popen[str]:
         system = json.dumps(dataclasses.asdict(self.system))
         return subprocess.Popen(
-            [python(self.system.is_peer), "-m", "benchmarks.worker", system],
+            [python(self.system.is_peer, self.system.backend), "-m", "benchmarks.worker", system],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

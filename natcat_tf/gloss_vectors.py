@@ -67,7 +67,7 @@ class GlossVectors:
     def _cache(self) -> Iterator[sqlite3.Connection]:
         path = cache_dir("senses") / f"glosses-{digest(self.checksums)}.sqlite"
         try:
-            with contextlib.closing(sqlite3.connect(path, WAIT_SECONDS)) as cache:
+            with contextlib.closing(sqlite3.connect(path, timeout=WAIT_SECONDS)) as cache:
                 cache.execute("CREATE TABLE IF NOT EXISTS vectors (gloss TEXT PRIMARY KEY, vector)")
                 yield cache
         except sqlite3.Error as error:

@@ -53,7 +53,7 @@ def _tensor_strings(source: Any) -> Iterator[Any]:
 
     for element in [source] if isinstance(source, tf.Tensor) else source:
         if isinstance(element, tf.Tensor) and element.dtype == tf.string and element.ndim <= 1:
-            yield from (text.decode(errors="replace") for text in tf.reshape(element, -1).numpy())
+            yield from (text.decode(errors="replace") for text in tf.reshape(element, [-1]).numpy())
         else:
             yield element
 

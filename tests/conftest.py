@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 import tiny_models
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# Whatever the caller's shell has.
+for name in ("NATCAT_DEBUG", "TF_CONFIG", "TF_NUM_INTRAOP_THREADS", "TF_ENABLE_ONEDNN_OPTS"):
+    os.environ.pop(name, None)
+os.environ |= {"TF_CPP_MIN_LOG_LEVEL": "3", "KERAS_BACKEND": "tensorflow"}
 # Taken out of the environment, so that only tests that ask for real data see it.
 REAL_DATA = os.environ.pop("NATCAT_DATA", None)
 # TFDS reads this when it is imported. No test may touch the user's own datasets.

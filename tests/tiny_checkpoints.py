@@ -1,14 +1,22 @@
 """Small random sequence classifiers, laid out as transformers 3.1 saved them."""
 
+import json
+
 import numpy as np
 import safetensors.numpy
 import tiny_models
-import tokenizers
 
 
 def write_checkpoint(folder, family, classes=2):
     tiny_models.write_backbone(folder, family)
-    tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).model.save(str(folder))
+    model = json.loads(tiny_models.tokenizer_definition(family))["model"]
+    if family == "bert":
+        files = {"vocab.txt": "\n".join(sorted(model["vocab"], key=model["vocab"].get))}
+    else:
+        merges = ["#version: 0.2", *map(" ".join, model["merges"])]
+        files = {"vocab.json": json.dumps(model["vocab"]), "merges.txt": "\n".join(merges)}
+    for name, content in files.items():
+        (folder / name).write_text(content + "\n", encoding="utf-8")
     (folder / "tokenizer.json").unlink()
     weights = safetensors.numpy.load_file(folder / "model.safetensors")
     layers = {"classifier": classes}

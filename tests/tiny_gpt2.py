@@ -4,16 +4,14 @@ import json
 
 import numpy as np
 import safetensors.numpy
-from tiny_models import HEADS, HIDDEN, LAYERS, make_tokenizer
+from tiny_models import HEADS, HIDDEN, LAYERS, write_tokenizer
 
 
 def write_gpt2(folder):
     folder.mkdir()
-    tokenizer = make_tokenizer("roberta")
-    tokenizer.save(str(folder / "tokenizer.json"))
     config = {
         "model_type": "gpt2",
-        "vocab_size": tokenizer.get_vocab_size(),
+        "vocab_size": write_tokenizer(folder, "roberta"),
         "n_embd": HIDDEN,
         "n_head": HEADS,
         "n_layer": LAYERS,

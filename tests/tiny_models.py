@@ -2,10 +2,10 @@
 
 import json
 import string
+from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-import tokenizers
 
 HIDDEN, INNER, LAYERS, HEADS = 32, 48, 2, 4
 CORPUS = [
@@ -20,30 +20,23 @@ CORPUS = [
 CATEGORIES = ["sports", "business", "science", "oil prices", "football", "film", "phone", "bank"]
 
 
-def make_tokenizer(family):
-    if family == "bert":
-        splitter = tokenizers.BertWordPieceTokenizer()
-        words = {
-            word
-            for line in CORPUS
-            for word, _ in splitter.pre_tokenizer.pre_tokenize_str(splitter.normalize(line))
-        }
-        pieces = ["##" + letter for letter in string.ascii_lowercase + string.digits]
-        tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words), *pieces]
-        return tokenizers.BertWordPieceTokenizer({token: i for i, token in enumerate(tokens)})
-    tokenizer = tokenizers.ByteLevelBPETokenizer()
-    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
-    tokenizer.train_from_iterator(CORPUS, 450, 1, show_progress=False, special_tokens=special)
-    return tokenizer
+def tokenizer_definition(family):
+    """A vocabulary of `CORPUS`, as tokenizers 0.x wrote them and the Hub still has them."""
+    return (Path(__file__).parent / f"tiny_tokenizers/{family}.json").read_text(encoding="utf-8")
+
+
+def write_tokenizer(folder, family):
+    """Gives the size of its vocabulary."""
+    definition = tokenizer_definition(family)
+    (folder / "tokenizer.json").write_text(definition, encoding="utf-8")
+    return len(json.loads(definition)["model"]["vocab"])
 
 
 def write_backbone(folder, family):
     folder.mkdir(parents=True)
-    tokenizer = make_tokenizer(family)
-    tokenizer.save(str(folder / "tokenizer.json"))
     config = {
         "model_type": family,
-        "vocab_size": tokenizer.get_vocab_size(),
+        "vocab_size": write_tokenizer(folder, family),
         "hidden_size": HIDDEN,
         "intermediate_size": INNER,
         "num_hidden_layers": LAYERS,

@@ -6,9 +6,10 @@ import shutil
 import numpy as np
 import tensorflow as tf
 import tensorflow_text  # noqa: F401  The SavedModel needs its operations.
-from tokenizers import Tokenizer
+from tokenizers import Padding
 
 from benchmarks.checkpoints import E5_BASE, E5_PROMPT, snapshot
+from benchmarks.cutting import read_tokenizer
 from benchmarks.places import export_folder
 from benchmarks.runner import Classify, Runner, Score, batches, by_length
 from benchmarks.systems import System
@@ -18,7 +19,7 @@ from benchmarks.workload import BASE, read_workload
 class _OnE5(Runner):
     def __init__(self) -> None:
         self.folder = snapshot(E5_BASE)
-        self.tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        self.tokenizer = read_tokenizer(self.folder)
 
     def tokens(self, text: str, labels: list[str]) -> int:
         return len(self.tokenizer.encode(E5_PROMPT + text))
@@ -51,7 +52,6 @@ class StockBackbone(_OnE5):
         import keras_hub
 
         super().__init__()
-        self.tokenizer.enable_padding()
         backbone = keras_hub.models.Backbone.from_preset(str(self.folder))
 
         @tf.function(input_signature=[tf.TensorSpec([None, None], tf.int32)] * 2)
@@ -69,7 +69,7 @@ class StockBackbone(_OnE5):
     def _vectors(self, texts: list[str]) -> np.ndarray:
         parts = []
         for batch in batches([E5_PROMPT + text for text in texts], self.batch_size):
-            rows = self.tokenizer.encode_batch(batch)
+            rows = self.tokenizer.encode_batch(batch, padding=Padding())
             ids, mask = np.array([(row.ids, row.attention_mask) for row in rows]).swapaxes(0, 1)
             parts.append(self._embed(ids.astype(np.int32), mask.astype(np.int32)).numpy())
         return np.concatenate(parts)

@@ -39,7 +39,8 @@ def main() -> None:
     with strategy.scope():
         network = build_network(config, snapshot(E5_BASE), dtype=SETTINGS.precision)
         network.encoder.add_lora(lora_job.RANK, seed=1, top_layers=lora_job.TOP_LAYERS)
-    trainer = Trainer(network, SETTINGS, OneBatch(network, Batch(*lora_job.batch())), strategy)
+    batch = Batch(*lora_job.batch(network.tokenizer))
+    trainer = Trainer(network, SETTINGS, OneBatch(network, batch), strategy)
     steps = itertools.count()
     weights = sum(weight.numpy().size for weight in network.trainable_weights)
     lora_job.time_steps(lambda: trainer.step(next(steps)), weights)

@@ -35,7 +35,9 @@ def main() -> None:
     even_cosine = torch.nn.Parameter(torch.tensor(0.8))
     weights = [even_cosine, *(weight for weight in model.parameters() if weight.requires_grad)]
     optimizer = torch.optim.Adam(weights, 3e-4, fused=True)
-    texts, labels, answers = lora_job.batch()
+    texts, labels, answers = lora_job.batch(
+        lambda strings: tokenizer(strings, add_special_tokens=False)["input_ids"]
+    )
     targets = torch.from_numpy(answers)
 
     def embed(rows: np.ndarray) -> torch.Tensor:

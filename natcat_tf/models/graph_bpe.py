@@ -8,14 +8,20 @@ import tensorflow as tf
 import tokenizers
 
 from natcat_tf.models.graph_characters import CharacterMap, all_characters, ranges, split
-from natcat_tf.models.tokenizer import MAX_PIECE_BYTES
+from natcat_tf.models.spelling import BYTE_SYMBOLS, Speller
+from natcat_tf.models.tokenizer import MAX_PIECE_BYTES, WORD_PATTERN
+
+GPT2_WORDS = {
+    "type": "Split",
+    "pattern": {"Regex": {"pattern": WORD_PATTERN, "syntax": "fancy_regex"}},
+}
 
 
 class BytePairs(tf.Module):
     def __init__(self, definition: dict[str, Any]) -> None:
         super().__init__()
         vocabulary, merges = definition["model"]["vocab"], definition["model"]["merges"]
-        self.byte_ids = np.array([vocabulary[symbol] for symbol in _byte_symbols()], np.int64)
+        self.byte_ids = np.array([vocabulary[symbol] for symbol in BYTE_SYMBOLS], np.int64)
         self.merged_ids = np.array([vocabulary[left + right] for left, right in merges], np.int64)
         self.no_merge = len(merges)
         ranks = {
@@ -76,26 +82,20 @@ def _pair_key(left: Any, right: Any) -> Any:
     return left * 2**32 + right
 
 
-def _byte_symbols() -> list[str]:
-    """How a vocabulary spells each byte: as itself, or else as the next spare symbol."""
-    alphabet = set(tokenizers.pre_tokenizers.ByteLevel.alphabet())
-    spare = iter(sorted(symbol for symbol in alphabet if ord(symbol) > 255))
-    return [chr(byte) if chr(byte) in alphabet else next(spare) for byte in range(256)]
-
-
 @functools.cache
 def _word_pattern() -> str:
     """GPT-2's pattern, less its rules for runs of white space, which plain text lacks."""
+    speller = Speller(pre_tokenizer=tokenizers.pre_tokenizers.Split(tokenizers.Regex(WORD_PATTERN)))
 
-    def category(name: str) -> str:
-        drop_others = tokenizers.normalizers.Replace(tokenizers.Regex(rf"\P{{{name}}}+"), "")
-        return ranges(drop_others.normalize_str(all_characters()))
+    def of_a_kind_with(known: str) -> str:
+        words = speller.words("\n".join(known + c for c in all_characters()))
+        pairs = (word.decode() for word in words if word.startswith(known.encode()))
+        return ranges(pair[1] for pair in pairs if len(pair) == 2)
 
-    letters, digits = category("L"), category("N")
+    letters, digits = of_a_kind_with("a"), of_a_kind_with("1")
     return f"'(?:[stmd]|re|ve|ll)| ?(?:[{letters}]+|[{digits}]+|[^ {letters}{digits}]+)"
 
 
 def _lower_case() -> dict[str, str]:
-    characters = all_characters().replace("\n", "")
-    lowered = tokenizers.normalizers.Lowercase().normalize_str("\n".join(characters)).split("\n")
-    return {old: new for old, new in zip(characters, lowered, strict=True) if new != old}
+    lowered = Speller(normalizer=tokenizers.normalizers.Lowercase()).respell(all_characters())
+    return {old: new for old, new in lowered.items() if new != old}

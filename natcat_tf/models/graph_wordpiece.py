@@ -9,6 +9,7 @@ import tensorflow_text
 from tokenizers import normalizers, pre_tokenizers
 
 from natcat_tf.models.graph_characters import CharacterMap, all_characters, ranges, split
+from natcat_tf.models.spelling import Speller
 
 
 class WordPiece(tf.Module):
@@ -49,14 +50,11 @@ class _Rules(NamedTuple):
 
 @functools.cache
 def _character_rules(**options: Any) -> _Rules:
-    characters = all_characters()
-    # One call for all characters; no rule touches the digits between them.
-    normalized = normalizers.BertNormalizer(**options).normalize_str("01".join(characters))
-    results = dict(zip(characters, normalized.split("01"), strict=True))
+    results = Speller(normalizer=normalizers.BertNormalizer(**options)).respell(all_characters())
     ideographs = {c for c, result in results.items() if result == f" {c} "}
     unchanged = [c for c, result in results.items() if result == c]
-    words = pre_tokenizers.BertPreTokenizer().pre_tokenize_str("01".join(unchanged))
-    punctuation = {word for word, _ in words if len(word) == 1}
+    words = Speller(pre_tokenizer=pre_tokenizers.BertPreTokenizer()).words("01".join(unchanged))
+    punctuation = {word for word in map(bytes.decode, words) if len(word) == 1}
     return _Rules(
         f"[{ranges(c for c, result in results.items() if not result)}]",
         {c: result for c, result in results.items() if result not in ("", c, f" {c} ")},

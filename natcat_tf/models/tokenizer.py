@@ -1,15 +1,23 @@
 """Text to token ids."""
 
+import functools
+import itertools
+import json
+import re
 from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
 import tokenizers
-from tokenizers import pre_tokenizers
+
+from natcat_tf.models.spelling import BYTE_SYMBOLS, Speller
 
 PAD = -1  # Fills a row of ids up to its batch's width.
 # BPE cuts a longer unbroken word into pieces, so that a graph can merge it in bounded time.
 MAX_PIECE_BYTES = 256
+# GPT-2's, which RoBERTa shares.
+WORD_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+_MAY_BE_CUT = re.compile(rb"[^ ]{170}")  # Lower case can make a word half as long again.
 
 
 class Tokenizer:
@@ -20,24 +28,43 @@ class Tokenizer:
     """
 
     def __init__(self, definition: str) -> None:
-        self.definition = definition
-        self._tokenizer = tokenizers.Tokenizer.from_str(definition)
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # A typed "<s>" or "[SEP]" stays text.
-        self.is_byte_level = isinstance(self._tokenizer.model, tokenizers.models.BPE)
-        if self.is_byte_level:
-            cut = pre_tokenizers.Split(tokenizers.Regex(f".{{{MAX_PIECE_BYTES}}}"), "isolated")
-            self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-                [self._tokenizer.pre_tokenizer, cut]
-            )
+        self.spec = tokenizers.Tokenizer.from_str(definition)
+        self.spec.padding = self.spec.truncation = None
+        self._compiled = self.spec.compile()
+        self.is_byte_level = isinstance(self.spec.model, tokenizers.models.BPE)
         marks = ("<s>", "</s>") if self.is_byte_level else ("[CLS]", "[SEP]")
-        self.start_id, self.end_id = (cast(int, self._tokenizer.token_to_id(m)) for m in marks)
-        self.unknown_id = None if self.is_byte_level else self._tokenizer.token_to_id("[UNK]")
+        self.start_id, self.end_id = (cast(int, self._compiled.token_to_id(m)) for m in marks)
+        self.unknown_id = None if self.is_byte_level else self._compiled.token_to_id("[UNK]")
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
-        encodings = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-        return [encoding.ids for encoding in encodings]
+        # A typed "<s>" or "[SEP]" stays text.
+        encodings = self._compiled.encode_batch(
+            texts, add_special_tokens=False, encode_special_tokens=True
+        )
+        return [
+            self._in_pieces(text)
+            if self.is_byte_level and _MAY_BE_CUT.search(text.encode())
+            else encoding.ids
+            for text, encoding in zip(texts, encodings, strict=True)
+        ]
+
+    def _in_pieces(self, text: str) -> list[int]:
+        speller, merger = self._halves
+        pieces = [
+            "".join(BYTE_SYMBOLS[byte] for byte in piece)
+            for word in speller.words(text)
+            for piece in itertools.batched(word, MAX_PIECE_BYTES, strict=False)
+        ]
+        return [token for encoding in merger.encode_batch(pieces) for token in encoding.ids]
+
+    @functools.cached_property
+    def _halves(self) -> tuple[Speller, tokenizers.CompiledTokenizer]:
+        """The tokenizer before and after the cut, since its own stages cannot count bytes."""
+        stages = ("normalizer", "piece_normalizer", "pre_tokenizer")
+        model = json.loads(self.spec.to_str())["model"]
+        merges = [(left, right) for left, right in model["merges"]]
+        merger = tokenizers.Tokenizer(tokenizers.models.BPE(model["vocab"], merges))
+        return Speller(**{name: getattr(self.spec, name) for name in stages}), merger.compile()
 
 
 def pad(rows: Sequence[Sequence[int]], min_width: int = 0) -> np.ndarray:

@@ -6,7 +6,9 @@ import msgspec
 import numpy as np
 import safetensors
 import tokenizers
+from tokenizers import models, normalizers, piece_normalizers, pre_tokenizers
 
+from natcat_tf.models.tokenizer import WORD_PATTERN
 from natcat_tf.storage import backbones
 from natcat_tf.storage.backbones import ARRAYS, CONFIG, TOKENIZER
 from natcat_tf.storage.manifest import BinaryScorerConfig, Manifest
@@ -86,24 +88,35 @@ def _tokenizer(folder: Path, family: str) -> str:
     names = ["vocab.txt"] if family == "bert" else ["vocab.json", "merges.txt"]
     try:
         if (folder / TOKENIZER).is_file():
-            return tokenizers.Tokenizer.from_file(str(folder / TOKENIZER)).to_str()
+            tokenizers.Tokenizer.from_file(folder / TOKENIZER).compile()
+            return (folder / TOKENIZER).read_text(encoding="utf-8")
         settings = (folder / OPTIONS).read_bytes() if (folder / OPTIONS).is_file() else b"{}"
         options = msgspec.json.decode(settings, type=_TokenizerOptions)
-        paths = [str(folder / name) for name in names]
-        if family == "roberta":
-            # The authors trained RoBERTa with do_lower_case, which transformers 3 obeyed.
-            return tokenizers.ByteLevelBPETokenizer(
-                *paths,
-                add_prefix_space=options.add_prefix_space,
-                lowercase=bool(options.do_lower_case),
-            ).to_str()
-        return tokenizers.BertWordPieceTokenizer(
-            *paths,
-            lowercase=options.do_lower_case is not False,
-            strip_accents=options.strip_accents,
-            handle_chinese_chars=options.tokenize_chinese_chars,
-        ).to_str()
-    except Exception as error:  # The tokenizers library raises nothing narrower.
+        spec = (_word_pieces if family == "bert" else _byte_pairs)(folder, options)
+        spec.compile()
+    except (OSError, ValueError) as error:
         raise ValueError(
             f"Expected {TOKENIZER}, or {' and '.join(names)}, in {folder}. Received: {error}"
         ) from error
+    return spec.to_str()
+
+
+def _word_pieces(folder: Path, options: _TokenizerOptions) -> tokenizers.Tokenizer:
+    spec = tokenizers.Tokenizer(models.WordPiece(folder / "vocab.txt"))
+    spec.normalizer = normalizers.BertNormalizer(
+        lowercase=options.do_lower_case is not False,
+        strip_accents=options.strip_accents,
+        handle_chinese_chars=options.tokenize_chinese_chars,
+    )
+    spec.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    return spec
+
+
+def _byte_pairs(folder: Path, options: _TokenizerOptions) -> tokenizers.Tokenizer:
+    model = models.BPE(folder / "vocab.json", folder / "merges.txt", byte_level=True)
+    spec = tokenizers.Tokenizer(model)
+    # The authors trained RoBERTa with do_lower_case, which transformers 3 obeyed.
+    spec.normalizer = normalizers.Lowercase() if options.do_lower_case else None
+    spec.piece_normalizer = piece_normalizers.PrefixSpace() if options.add_prefix_space else None
+    spec.pre_tokenizer = pre_tokenizers.Split(tokenizers.Regex(WORD_PATTERN))
+    return spec

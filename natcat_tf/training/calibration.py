@@ -35,7 +35,7 @@ def fit_calibration(results: Sequence[TaskResult]) -> Calibration:
     logits = np.concatenate([result.logits.ravel() for result in results])
     fits = np.concatenate([result.task.gold.ravel() for result in results])
     weights = np.concatenate([np.full(r.logits.size, 1 / r.logits.size) for r in results])
-    line = LogisticRegression(C=1e4).fit(logits[:, None], fits, weights)
+    line = LogisticRegression(alpha=1e-4).fit(logits[:, None], fits, weights)
     slope, bias = max(float(line.coef_[0, 0]), MIN_SLOPE), float(line.intercept_[0])
 
     def error(temperature: float) -> float:

@@ -68,7 +68,7 @@ def test_a_text_is_cut_between_words_to_fit_every_vocabulary():
     def tokenizer(splitter):
         made = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
         made.pre_tokenizer = splitter
-        return made
+        return made.compile()
 
     both = [tokenizer(pre_tokenizers.WhitespaceSplit()), tokenizer(pre_tokenizers.Whitespace())]
     texts = ["a  b\nc d e", "a b c-d e", "a b", "a-b-c-d"]

@@ -98,7 +98,7 @@ def test_the_configuration_and_the_example_agree(exported):
     ).model_config_list.config
     (service,) = yaml.safe_load((folder / "compose.yaml").read_text())["services"].values()
     assert service["volumes"] == [f".:{model.base_path}:ro"]
-    assert service["image"].startswith(f"tensorflow/serving:{tf.__version__.rpartition('.')[0]}.")
+    assert service["image"].startswith("tensorflow/serving:2.21.")
     assert all(port.startswith("127.0.0.1:") for port in service["ports"])
     words = shlex.split((export.version / "assets.extra" / "commands.txt").read_text())
     assert f"http://127.0.0.1:8501/v1/models/{model.name}:predict" in words

@@ -51,7 +51,7 @@ def read_definition(name):
             json.loads(read_definition("roberta")) | {"normalizer": {"type": "Lowercase"}}
         )
     if name not in PUBLIC:
-        return tiny_models.make_tokenizer(name).to_str()
+        return tiny_models.tokenizer_definition(name)
     found = huggingface_hub.try_to_load_from_cache(name, "tokenizer.json", revision=PUBLIC[name])
     if not isinstance(found, str):
         pytest.skip(f"{name} has not been downloaded")
@@ -62,9 +62,9 @@ def read_definition(name):
 def test_real_text_gets_the_ids_of_the_reference_tokenizer(name, news_texts):
     definition = read_definition(name)
     texts = [wording.plain_text(text) for text in news_texts[:1_000]]
-    reference = tokenizers.Tokenizer.from_str(definition)
-    reference.no_padding()
-    expected = [found.ids for found in reference.encode_batch(texts, add_special_tokens=False)]
+    reference = tokenizers.Tokenizer.from_str(definition).compile()
+    encodings = reference.encode_batch(texts, add_special_tokens=False, padding=None)
+    expected = [found.ids for found in encodings]
     tokenizer = Tokenizer(definition)
     assert_same(texts, tokenizer(texts), expected)
     assert_same(texts, graph_tokenizer(tokenizer)(tf.constant(texts)).to_list(), expected)
@@ -89,7 +89,7 @@ def test_tokenizers_give_the_same_ids(name, awkward_texts):
     ("stage", "change", "message"),
     [
         ("normalizer", {"type": "NFKC"}, "NFKC"),
-        ("pre_tokenizer", {"add_prefix_space": True}, "add_prefix_space"),
+        ("pre_tokenizer", {"add_prefix_space": True}, "PrefixSpace"),
         ("pre_tokenizer", {"use_regex": False}, "no splitting"),
     ],
 )
