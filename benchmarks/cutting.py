@@ -7,7 +7,7 @@ from pathlib import Path
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from benchmarks.checkpoints import DEBERTA, E5_BASE, ROBERTA, snapshot
-from natcat_tf.models.wording import plain_text
+from natcat_tf.text.wording import plain_text
 
 
 def read_tokenizer(folder: Path) -> CompiledTokenizer:

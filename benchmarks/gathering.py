@@ -9,9 +9,9 @@ from benchmarks import workload
 from benchmarks.cutting import cut, vocabularies
 from benchmarks.workload import LONG_TOKEN_LIMIT, TOKEN_LIMIT, TYPICAL, Texts, Workload
 from natcat_tf.evaluation.cateval import first_by_hash
-from natcat_tf.models.wording import plain_label
+from natcat_tf.text.wording import plain_label
 from natcat_tf.storage.stored_model import CATEGORIES
-from natcat_tf.zoo import registry
+from natcat_tf.storage import catalogue
 
 TEXTS = 2000
 CALIBRATION_TEXTS = 300  # As sentence-transformers takes.
@@ -55,7 +55,7 @@ def gather() -> None:
 
 
 def _categories() -> list[str]:
-    lines = (registry.find("e5-natcat/1") / CATEGORIES).read_text(encoding="utf-8").splitlines()
+    lines = (catalogue.find("e5-natcat/1") / CATEGORIES).read_text(encoding="utf-8").splitlines()
     return list(dict.fromkeys(plain_label(line.split("\t")[0]) for line in lines))
 
 

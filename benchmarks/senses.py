@@ -16,13 +16,13 @@ from msgspec.structs import replace
 
 from natcat_tf.evaluation.task import text_hash
 from natcat_tf.reproduction.pwsd.table5_report import DATASETS
-from natcat_tf.sense_engine import SenseEngine
+from natcat_tf.models.sense_fusion import SenseEngine
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.training import devices
 from natcat_tf.training.labelled import read_examples
 from natcat_tf.training.loop import Trainer
 from natcat_tf.training.recipe import read_recipe
-from natcat_tf.training.sense_course import SenseCourse
+from natcat_tf.training.sense_batches import SenseCourse
 from natcat_tf.training.supervised import untrained_engine
 from natcat_tf.training.workspace import Workspace
 

@@ -53,9 +53,10 @@ def all_systems() -> list[System]:
 
 def _zoo_models() -> list[System]:
     from natcat_tf.storage.manifest import DualEncoderConfig  # The peers have no natcat_tf.
-    from natcat_tf.zoo import handles, registry
+    from natcat_tf.zoo import handles
+    from natcat_tf.storage import catalogue
 
-    manifests = {n: handles.resolve(n).manifest for n in ZOO_MODELS if registry.has(n)}
+    manifests = {n: handles.resolve(n).manifest for n in ZOO_MODELS if catalogue.has(n)}
     return [
         System(
             name,

@@ -4,9 +4,11 @@ import inspect
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from natcat_tf import extras, inputs
-from natcat_tf.inputs import Labels, Text
-from natcat_tf.zoo import registry
+from natcat_tf.system import extras
+from natcat_tf.classifiers import inputs
+from natcat_tf.classifiers.inputs import Labels
+from natcat_tf.classifiers.inputs import Text
+from natcat_tf.storage import catalogue
 from natcat_tf.zoo.handles import Handle
 from natcat_tf.zoo.pinning import PinnedModel
 
@@ -15,7 +17,7 @@ extras.require("apache_beam", "beam")
 from apache_beam.ml.inference.base import ModelHandler, PredictionResult  # noqa: E402
 
 if TYPE_CHECKING:
-    from natcat_tf.fixed_classifier import FixedClassifier
+    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 
 
 class ClassifierHandler(ModelHandler[Text, PredictionResult, Any]):
@@ -35,7 +37,7 @@ class ClassifierHandler(ModelHandler[Text, PredictionResult, Any]):
 
     def __init__(
         self,
-        model: Handle = registry.DEFAULT_MODEL,
+        model: Handle = catalogue.DEFAULT_MODEL,
         labels: Labels | None = None,
         *,
         multi_label: bool | None = None,

@@ -8,20 +8,24 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, cast, overload
 
-from natcat_tf import inputs
-from natcat_tf.engine import progress_bar
-from natcat_tf.fixed_classifier import TEXTS_PER_CHUNK, FixedClassifier
-from natcat_tf.gloss_vectors import GlossVectors
-from natcat_tf.inputs import Text
+from natcat_tf.classifiers import inputs
+from natcat_tf.system.progress import progress_bar
+from natcat_tf.classifiers.fixed_classifier import TEXTS_PER_CHUNK
+from natcat_tf.classifiers.fixed_classifier import FixedClassifier
+from natcat_tf.senses.gloss_vectors import GlossVectors
+from natcat_tf.classifiers.inputs import Text
 from natcat_tf.models.sense_fusion import SenseFusion
 from natcat_tf.models.softmax_head import SoftmaxHead
-from natcat_tf.prediction import Prediction
-from natcat_tf.sense_engine import SenseEngine
-from natcat_tf.senses import Sense, csi
+from natcat_tf.classifiers.prediction import Prediction
+from natcat_tf.models.sense_fusion import SenseEngine
+from natcat_tf.senses import Sense
+from natcat_tf.senses import csi
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.senses.inventories import BUILT_IN
 from natcat_tf.storage.backbones import BACKBONE_FILES
-from natcat_tf.storage.manifest import INVENTORY, MANIFEST, SenseFusionConfig
+from natcat_tf.models.sense_fusion import INVENTORY
+from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.storage.stored_model import StoredModel
 
 
@@ -89,7 +93,7 @@ class SenseClassifier(FixedClassifier):
 
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Writes the next version of a SavedModel. The first one encodes every gloss."""
-        from natcat_tf.storage.export.senses import export_senses
+        from natcat_tf.export.senses import export_senses
 
         parts = (self.engine.network, self.engine.finder, self.engine.vectors)
         return export_senses(

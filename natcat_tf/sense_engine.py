@@ -8,11 +8,13 @@ import tensorflow as tf
 from tqdm.auto import tqdm
 
 from natcat_tf.engine import Features
-from natcat_tf.gloss_vectors import GlossVectors
+from natcat_tf.senses.gloss_vectors import GlossVectors
 from natcat_tf.models import sense_batches
 from natcat_tf.models.sense_fusion import SenseFusion
-from natcat_tf.models.tokenizer import PAD, pad
-from natcat_tf.models.wording import MAX_TEXT_CHARACTERS, plain_text
+from natcat_tf.text.tokenizer import PAD
+from natcat_tf.text.tokenizer import pad
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
+from natcat_tf.text.wording import plain_text
 from natcat_tf.senses import Disambiguation
 from natcat_tf.senses.finder import SenseFinder
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from natcat_tf import extras, inputs
-from natcat_tf.zoo import registry
+from natcat_tf.system import extras
+from natcat_tf.classifiers import inputs
+from natcat_tf.storage import catalogue
 from natcat_tf.zoo.handles import Handle
 from natcat_tf.zoo.pinning import PinnedModel
 
@@ -17,8 +18,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
 from sklearn.utils.validation import check_is_fitted  # noqa: E402
 
 if TYPE_CHECKING:
-    from natcat_tf.fixed_classifier import FixedClassifier
-    from natcat_tf.prediction import Prediction
+    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
+    from natcat_tf.classifiers.prediction import Prediction
 
 UNKNOWN = -1  # scikit-learn's mark for a row with no class.
 
@@ -49,7 +50,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         self,
         labels: Iterable[str] | Mapping[Any, str] | None = None,
         *,
-        model: Handle = registry.DEFAULT_MODEL,
+        model: Handle = catalogue.DEFAULT_MODEL,
         threshold: float | None = None,
     ) -> None:
         self.labels = labels

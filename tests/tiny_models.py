@@ -73,7 +73,8 @@ def write_backbone(folder, family):
 
 def write_tiny_model(folder, backbone, kind):
     """`kind` is "dual", "one_pass" or "pair"."""
-    from natcat_tf.storage import manifest, stored_model
+    from natcat_tf.storage import manifest
+    from natcat_tf.storage import stored_model
     from natcat_tf.storage.networks import build_network
 
     if kind == "dual":

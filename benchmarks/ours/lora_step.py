@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks import lora_job
 from benchmarks.checkpoints import E5_BASE, snapshot
 from natcat_tf.models.network import Network
-from natcat_tf.storage.manifest import DualEncoderConfig
+from natcat_tf.models.dual_encoder import DualEncoderConfig
 from natcat_tf.storage.networks import build_network
 from natcat_tf.training.batch import Batch
 from natcat_tf.training.devices import choose_strategy

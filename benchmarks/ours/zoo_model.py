@@ -5,7 +5,7 @@ from typing import Any
 from benchmarks.runner import Classify, Runner, Score
 from benchmarks.systems import System
 from natcat_tf import zoo
-from natcat_tf.storage.manifest import StudentConfig
+from natcat_tf.models.student import StudentConfig
 
 
 class ZooModel(Runner):

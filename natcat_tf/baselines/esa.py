@@ -10,8 +10,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 from tqdm.auto import tqdm
 
-from natcat_tf import inputs
-from natcat_tf.models.wording import MAX_TEXT_CHARACTERS, plain_label
+from natcat_tf.classifiers import inputs
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
+from natcat_tf.text.wording import plain_label
 
 CELLS_AT_ONCE = 20_000_000  # Texts × articles. Nearly every article shares a word with a text.
 CONCEPTS = 500  # With all of them, a common word such as "world" is near every text.

@@ -6,15 +6,22 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from natcat_tf import inputs
-from natcat_tf.baselines.language_model import LanguageModel, build_language_model
-from natcat_tf.baselines.prompts import Ids, Prompts, chain, stack, tree
-from natcat_tf.engine import progress_bar
-from natcat_tf.models.wording import plain_label
+from natcat_tf.classifiers import inputs
+from natcat_tf.models.language_model import LanguageModel
+from natcat_tf.models.language_model import build_language_model
+from natcat_tf.baselines.prompts import Ids
+from natcat_tf.baselines.prompts import Prompts
+from natcat_tf.baselines.prompts import chain
+from natcat_tf.baselines.prompts import stack
+from natcat_tf.baselines.prompts import tree
+from natcat_tf.system.progress import progress_bar
+from natcat_tf.text.wording import plain_label
 from natcat_tf.storage import backbones
 from natcat_tf.storage.backbone_key import backbone_key
-from natcat_tf.storage.manifest import LanguageModelConfig
-from natcat_tf.storage.stored_model import WEIGHTS, StoredModel, digest
+from natcat_tf.models.language_model import LanguageModelConfig
+from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.storage.checksums import digest
 
 BATCH_TOKENS = 768  # Each may need a float for every word of the vocabulary.
 

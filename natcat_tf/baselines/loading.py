@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from natcat_tf import zoo
-from natcat_tf.storage.manifest import MANIFEST, LanguageModelConfig, read_manifest
+from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.models.language_model import LanguageModelConfig
+from natcat_tf.storage.manifest import read_manifest
 from natcat_tf.storage.stored_model import StoredModel
 
 WIKIPEDIA = "natcat/wiki"

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from natcat_tf.baselines.language_model import LanguageModel
-from natcat_tf.models.tokenizer import PAD
-from natcat_tf.models.wording import MAX_TEXT_CHARACTERS, plain_text
+from natcat_tf.models.language_model import LanguageModel
+from natcat_tf.text.tokenizer import PAD
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
+from natcat_tf.text.wording import plain_text
 
 Ids = list[int]
 

@@ -7,7 +7,7 @@ import click
 
 from natcat_tf import tables
 from natcat_tf.cli import options
-from natcat_tf.storage.replacing import check_replaceable
+from natcat_tf.storage.saving import check_replaceable
 from natcat_tf.tables.answers import read_answers
 
 
@@ -65,7 +65,8 @@ def command(
         options.require_labels(model, labels)
         texts = [row["text"] for row in tables.read_columns(file, {"text": column}, **how)]
 
-    from natcat_tf.encoded_texts import FOLDS, EncodedTexts
+    from natcat_tf.classifiers.encoded_texts import FOLDS
+    from natcat_tf.classifiers.encoded_texts import EncodedTexts
 
     classifier = options.load_classifier(model, labels, multi_label, threshold, precision)
     encoded = EncodedTexts(classifier, texts, targets)

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from natcat_tf.cli import options, table_job
+from natcat_tf.cli import options
+from natcat_tf.cli import table_job
 from natcat_tf.cli.table_job import short
 
 if TYPE_CHECKING:
-    from natcat_tf.fixed_classifier import FixedClassifier
-    from natcat_tf.prediction import Prediction
+    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
+    from natcat_tf.classifiers.prediction import Prediction
 
 
 @click.command("classify")

@@ -8,10 +8,11 @@ import click
 from click.core import ParameterSource
 
 from natcat_tf.cli import options
-from natcat_tf.extras import require
+from natcat_tf.system.extras import require
 
 if TYPE_CHECKING:
-    from natcat_tf.evaluation import Evaluation, Suite
+    from natcat_tf.evaluation import Evaluation
+    from natcat_tf.evaluation import Suite
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)

@@ -41,7 +41,7 @@ def command(
     else:
         version = options.load_classifier(model, labels, multi_label, threshold).export(path)
 
-    from natcat_tf.storage.export.server_files import COMMANDS
+    from natcat_tf.export.server_files import COMMANDS
 
     commands = f"cd {shlex.quote(str(path.resolve()))}\n{(version / COMMANDS).read_text('utf-8')}"
     click.echo(f"Wrote {version}. To serve it and try it:\n\n{textwrap.indent(commands, '  ')}")

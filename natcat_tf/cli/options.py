@@ -11,7 +11,7 @@ from natcat_tf import tables
 from natcat_tf.tables.formats import FORMATS
 
 if TYPE_CHECKING:
-    from natcat_tf.fixed_classifier import FixedClassifier
+    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
     from natcat_tf.zoo.loading import Precision
 
 DEFAULT_MODEL = "e5-natcat"
@@ -77,7 +77,7 @@ def read_labels(label: tuple[str, ...], labels_file: Path | None) -> dict[str, s
     if not pairs:
         return None
 
-    from natcat_tf.inputs import describe_labels
+    from natcat_tf.classifiers.inputs import describe_labels
 
     describe_labels([name for name, _ in pairs])  # A mapping would hide a repeated name.
     return describe_labels(dict(pairs))
@@ -100,7 +100,7 @@ def load_classifier(
     require_labels(model, labels)
 
     from natcat_tf import zoo
-    from natcat_tf.fixed_classifier import FixedClassifier
+    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 
     loaded = zoo.load(model, precision=precision)
     if not isinstance(loaded, FixedClassifier):

@@ -6,7 +6,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from natcat_tf.muting import muted_if_asked
+from natcat_tf.system.muting import muted_if_asked
 
 
 def quieten_tensorflow() -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from natcat_tf.extras import require
+from natcat_tf.system.extras import require
 
 
 def _command(

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from natcat_tf.extras import require
+from natcat_tf.system.extras import require
 
 DATASETS = ("20newsgroups", "r8", "r52", "agnews", "dbpedia")
 COUNT = click.IntRange(1)

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from natcat_tf.cli import options, table_job
+from natcat_tf.cli import options
+from natcat_tf.cli import table_job
 
 
 @click.command("tag")
@@ -30,8 +31,8 @@ def command(model: str, precision: Any, top_k: int, **job: Any) -> None:
 
 def _annotator(handle: str, precision: Any, top_k: int) -> table_job.Annotator:
     from natcat_tf import zoo
-    from natcat_tf.fixed_classifier import FixedClassifier
-    from natcat_tf.tagging import Reranker
+    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
+    from natcat_tf.classifiers.tagging import Reranker
 
     model = zoo.load(handle, precision=precision)
     if isinstance(model, FixedClassifier):

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from natcat_tf.cli import options
-from natcat_tf.tables.formats import SUFFIXES, suffix
+from natcat_tf.tables.formats import SUFFIXES
+from natcat_tf.tables.formats import suffix
 
 
 @click.command("train")
@@ -40,7 +41,7 @@ def command(
     """
     from msgspec.structs import replace
 
-    from natcat_tf.extras import require
+    from natcat_tf.system.extras import require
     from natcat_tf.training.recipe import read_recipe
 
     for module in ("sklearn", "jinja2", "tensorboard"):

@@ -16,12 +16,12 @@ def command() -> None:
 def list_command() -> None:
     """The models that ship with the package, and their scores."""
     from natcat_tf.storage.manifest import read_manifest
-    from natcat_tf.zoo import registry
+    from natcat_tf.storage import catalogue
 
     manifests = {
-        f"{name}/{version}": read_manifest(registry.find(f"{name}/{version}"))
-        for name in registry.list_models()
-        for version in registry.versions(name)
+        f"{name}/{version}": read_manifest(catalogue.find(f"{name}/{version}"))
+        for name in catalogue.list_models()
+        for version in catalogue.versions(name)
     }
     figures = list(dict.fromkeys(name for each in manifests.values() for name in each.scores))
     figures = figures[:SCORES_LISTED]
@@ -65,8 +65,10 @@ def show_command(model: str, refresh: bool) -> None:
 def pack_command(model: str, archive: Path, with_backbone: bool, tfhub: bool) -> None:
     """Write MODEL to ARCHIVE, a new .tar.gz that `--model` and `zoo.load` open."""
     from natcat_tf import zoo
-    from natcat_tf.storage import archives, checksums
-    from natcat_tf.zoo import handles, packing
+    from natcat_tf.storage import archives
+    from natcat_tf.storage import checksums
+    from natcat_tf.zoo import handles
+    from natcat_tf.zoo import packing
 
     archives.check_destination(archive)
     if tfhub:

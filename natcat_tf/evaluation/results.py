@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from natcat_tf.evaluation import metrics
-from natcat_tf.evaluation.task import Suite, Task
+from natcat_tf.evaluation.task import Suite
+from natcat_tf.evaluation.task import Task
 
 
 @dataclass(frozen=True, eq=False)

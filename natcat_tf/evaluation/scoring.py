@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from natcat_tf.cache import cache_dir
+from natcat_tf.system.cache import cache_dir
 from natcat_tf.evaluation.task import Labels
-from natcat_tf.scorer import Combination, Scorer, checked_logits
+from natcat_tf.models.scorer import Combination
+from natcat_tf.models.scorer import Scorer
+from natcat_tf.models.scorer import checked_logits
 
 # It divides the standard sample, so a full run reuses the chunks of a standard one.
 CHUNK = 250

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
-from natcat_tf.evaluation.results import Average, Evaluation, TaskResult
-from natcat_tf.evaluation.task import Suite, Task
+from natcat_tf.evaluation.results import Average
+from natcat_tf.evaluation.results import Evaluation
+from natcat_tf.evaluation.results import TaskResult
+from natcat_tf.evaluation.task import Suite
+from natcat_tf.evaluation.task import Task
 
 HEADER = ("Task", "Texts", "Model", "Metric", "Score", "95% interval", "F1", "ECE", "AUROC")
 METRIC_NAMES = {"accuracy": "accuracy", "lrap": "LRAP"}

@@ -5,11 +5,16 @@ from typing import Literal
 import keras
 from keras import ops
 
-from natcat_tf.models.block import KeysAndValues, Tensor
-from natcat_tf.models.encoder import Encoder
+from natcat_tf.backbones.block import KeysAndValues
+from natcat_tf.text.arrays import Tensor
+from natcat_tf.backbones.encoder import Encoder
 from natcat_tf.models.network import Network
-from natcat_tf.models.padding import PAD, count_tokens, is_token, join, squeeze_order
-from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.text.tokenizer import PAD
+from natcat_tf.text.padding import count_tokens
+from natcat_tf.text.padding import is_token
+from natcat_tf.text.padding import join
+from natcat_tf.text.padding import squeeze_order
+from natcat_tf.text.tokenizer import Tokenizer
 from natcat_tf.models.traits import Traits
 
 # Labels read at once. It bounds memory, and the masked attention between labels.

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from natcat_tf.models.arrays import Tensor, operations
+from natcat_tf.text.arrays import Tensor
+from natcat_tf.text.arrays import operations
 
 BLANK_LOGIT = -1e4  # A blank text fits nothing, and the arithmetic on it stays finite.
 

@@ -3,11 +3,12 @@
 import keras
 from keras import ops
 
-from natcat_tf.models.block import Tensor
-from natcat_tf.models.encoder import Encoder
+from natcat_tf.text.arrays import Tensor
+from natcat_tf.backbones.encoder import Encoder
 from natcat_tf.models.network import Network
-from natcat_tf.models.padding import is_token, join
-from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.text.padding import is_token
+from natcat_tf.text.padding import join
+from natcat_tf.text.tokenizer import Tokenizer
 from natcat_tf.models.traits import Traits
 
 

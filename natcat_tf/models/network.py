@@ -6,8 +6,8 @@ from typing import Any
 import keras
 import numpy as np
 
-from natcat_tf.models.encoder import Encoder
-from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.backbones.encoder import Encoder
+from natcat_tf.text.tokenizer import Tokenizer
 
 
 class Network(keras.Model):

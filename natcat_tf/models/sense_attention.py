@@ -4,7 +4,8 @@ import keras
 import numpy as np
 from keras import ops
 
-from natcat_tf.models.block import Tensor, gelu
+from natcat_tf.text.arrays import Tensor
+from natcat_tf.backbones.block import gelu
 
 EPSILON = 1e-12
 INITIAL_SPREAD = 0.02  # BERT's.

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from natcat_tf.models.padding import PAD
+from natcat_tf.text.tokenizer import PAD
 from natcat_tf.models.sense_fusion import SenseFusion
-from natcat_tf.models.window_plan import WINDOW_TOKENS
-from natcat_tf.models.windows import mean_over_windows
+from natcat_tf.text.windows import WINDOW_TOKENS
+from natcat_tf.text.graph_windows import mean_over_windows
 
 
 def text_vectors(

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from natcat_tf.models.arrays import Tensor, operations
-from natcat_tf.models.decision import BLANK_LOGIT, Head
+from natcat_tf.text.arrays import Tensor
+from natcat_tf.text.arrays import operations
+from natcat_tf.models.decision import BLANK_LOGIT
+from natcat_tf.models.decision import Head
 
 
 @dataclass(frozen=True)

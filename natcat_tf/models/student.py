@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from keras import ops
 
-from natcat_tf.models.block import Tensor
+from natcat_tf.text.arrays import Tensor
 from natcat_tf.models.dual_encoder import DualEncoder
-from natcat_tf.models.encoder import Encoder
-from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.backbones.encoder import Encoder
+from natcat_tf.text.tokenizer import Tokenizer
 
 
 class Student(DualEncoder):

@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Callable, Collection, Sequence
 
 from natcat_tf.ensemble import Ensemble
-from natcat_tf.evaluation import Evaluation, evaluate
+from natcat_tf.evaluation import Evaluation
+from natcat_tf.evaluation import evaluate
 from natcat_tf.evaluation.cateval import GROUPS
 from natcat_tf.reproduction import figures
 from natcat_tf.reproduction.runs import Runs

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from tabulate import tabulate
 
 from natcat_tf import baselines
-from natcat_tf.classifier import Classifier
+from natcat_tf.classifiers.classifier import Classifier
 from natcat_tf.ensemble import Ensemble
-from natcat_tf.evaluation import Evaluation, evaluate
+from natcat_tf.evaluation import Evaluation
+from natcat_tf.evaluation import evaluate
 from natcat_tf.reproduction import figures
-from natcat_tf.reproduction.scale import WIKI, Scale
+from natcat_tf.reproduction.scale import WIKI
+from natcat_tf.reproduction.scale import Scale
 
 ZOO = ("bert-natcat", "roberta-natcat", "e5-natcat")
 CONFUSED_TASKS = ("agnews", "dbpedia", "yahoo")

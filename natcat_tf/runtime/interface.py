@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.text.tokenizer import Tokenizer
 from natcat_tf.models.traits import Traits
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import logging
 import zipfile
 from pathlib import Path
 
-from natcat_tf.cache import cache_dir
-from natcat_tf.extras import require
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.system.extras import require
 from natcat_tf.senses.data_folder import local_copy
 
 URL = "https://github.com/SapienzaNLP/csi/raw/master/docs/_download/csi_data.zip"

@@ -9,10 +9,14 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
-from natcat_tf.cache import cache_dir
-from natcat_tf.senses.inventories import BUILT_IN, load_inventory
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.senses.inventories import BUILT_IN
+from natcat_tf.senses.inventories import load_inventory
 from natcat_tf.senses.noun_forms import noun_forms
-from natcat_tf.senses.voting import Candidates, Entry, Word, entries_of
+from natcat_tf.senses.voting import Candidates
+from natcat_tf.senses.voting import Entry
+from natcat_tf.senses.voting import Word
+from natcat_tf.senses.voting import entries_of
 from natcat_tf.senses.wordnet import install_wordnet
 
 # Trained models hold no lexicon, so they depend on this one staying as it is.

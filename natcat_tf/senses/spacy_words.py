@@ -7,8 +7,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from natcat_tf.extras import require
-from natcat_tf.senses.voting import WORDNET_POS, Word
+from natcat_tf.system.extras import require
+from natcat_tf.senses.voting import WORDNET_POS
+from natcat_tf.senses.voting import Word
 from natcat_tf.senses.wordnet import load_wordnet
 
 SPACY_MODEL = "en_core_web_sm"

@@ -7,7 +7,7 @@ import threading
 import warnings
 from typing import Any
 
-from natcat_tf.extras import require
+from natcat_tf.system.extras import require
 from natcat_tf.senses.data_folder import local_copy
 
 Synset = Any  # NLTK's, which is not imported until it is needed.

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from natcat_tf.storage import backbones
-from natcat_tf.storage.stored_model import digest
+from natcat_tf.storage.checksums import digest
 
 
 def backbone_key(folder: Path) -> str:

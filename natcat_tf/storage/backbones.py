@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import msgspec
 
 from natcat_tf.storage import hub
-from natcat_tf.storage.checksums import sha256, verify
+from natcat_tf.storage.checksums import sha256
+from natcat_tf.storage.checksums import verify
 from natcat_tf.storage.manifest import Backbone
 
 CONFIG, TOKENIZER, ARRAYS = BACKBONE_FILES = ("config.json", "tokenizer.json", "model.safetensors")

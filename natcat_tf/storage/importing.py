@@ -8,11 +8,16 @@ import safetensors
 import tokenizers
 from tokenizers import models, normalizers, piece_normalizers, pre_tokenizers
 
-from natcat_tf.models.tokenizer import WORD_PATTERN
+from natcat_tf.text.tokenizer import WORD_PATTERN
 from natcat_tf.storage import backbones
-from natcat_tf.storage.backbones import ARRAYS, CONFIG, TOKENIZER
-from natcat_tf.storage.manifest import BinaryScorerConfig, Manifest
-from natcat_tf.storage.stored_model import WEIGHTS, encode_arrays, write_model
+from natcat_tf.storage.backbones import ARRAYS
+from natcat_tf.storage.backbones import CONFIG
+from natcat_tf.storage.backbones import TOKENIZER
+from natcat_tf.models.binary_scorer import BinaryScorerConfig
+from natcat_tf.storage.manifest import Manifest
+from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.stored_model import encode_arrays
+from natcat_tf.storage.stored_model import write_model
 
 PICKLE = "pytorch_model.bin"
 OPTIONS = "tokenizer_config.json"

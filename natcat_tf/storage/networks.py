@@ -9,17 +9,15 @@ import safetensors
 
 from natcat_tf.models.binary_scorer import BinaryScorer
 from natcat_tf.models.dual_encoder import DualEncoder
-from natcat_tf.models.encoder import Encoder
+from natcat_tf.backbones.encoder import Encoder
 from natcat_tf.models.network import Network
 from natcat_tf.models.sense_fusion import SenseFusion
 from natcat_tf.models.student import Student
-from natcat_tf.models.tokenizer import Tokenizer
-from natcat_tf.storage.manifest import (
-    DualEncoderConfig,
-    NetworkConfig,
-    SenseFusionConfig,
-    StudentConfig,
-)
+from natcat_tf.text.tokenizer import Tokenizer
+from natcat_tf.models.dual_encoder import DualEncoderConfig
+from natcat_tf.storage.manifest import NetworkConfig
+from natcat_tf.models.sense_fusion import SenseFusionConfig
+from natcat_tf.models.student import StudentConfig
 
 
 def build_network(config: NetworkConfig, backbone: Path, *, dtype: str = "float32") -> Network:

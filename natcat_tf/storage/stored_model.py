@@ -12,9 +12,13 @@ import numpy as np
 import safetensors.numpy
 
 from natcat_tf.storage import backbones
-from natcat_tf.storage.checksums import sha256, verify
-from natcat_tf.storage.manifest import MANIFEST, Manifest, read_manifest, write_manifest
-from natcat_tf.storage.replacing import replace_folder
+from natcat_tf.storage.checksums import sha256
+from natcat_tf.storage.checksums import verify
+from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.storage.manifest import Manifest
+from natcat_tf.storage.manifest import read_manifest
+from natcat_tf.storage.manifest import write_manifest
+from natcat_tf.system.replacing import replace_folder
 
 if TYPE_CHECKING:
     from natcat_tf.models.network import Network

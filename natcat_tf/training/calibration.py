@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from natcat_tf import evaluation, zoo
+from natcat_tf import evaluation
+from natcat_tf import zoo
 from natcat_tf.evaluation import metrics
 from natcat_tf.evaluation.results import TaskResult
-from natcat_tf.storage.manifest import Calibration, DualEncoderConfig
+from natcat_tf.storage.manifest import Calibration
+from natcat_tf.models.dual_encoder import DualEncoderConfig
 from natcat_tf.training.recipe import Recipe
 
 TEMPERATURES = np.geomspace(0.1, 10, 81)

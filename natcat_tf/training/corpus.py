@@ -12,7 +12,8 @@ import numpy as np
 
 from natcat_tf.training.documents import Document
 from natcat_tf.training.recipe import Data
-from natcat_tf.training.word_lists import CATCH_ALLS, topics
+from natcat_tf.training.word_lists import CATCH_ALLS
+from natcat_tf.training.word_lists import topics
 
 # Probabilities [rows, labels] that labels fit some of a corpus's texts.
 Opinion = Callable[[Sequence[int], Sequence[str]], np.ndarray]
@@ -40,31 +41,31 @@ def draw_corpus(data: Data, documents: list[Document], kinds: Kinds | None, seed
     """Takes `data.texts` documents, going round again if there are too few."""
     counts = collections.Counter(name for document in documents for name in document.categories)
     chosen = list(itertools.islice(itertools.cycle(documents), data.texts or len(documents)))
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     positives = []
     for row, document in enumerate(chosen):
         if kinds and len(document.categories) == 1:
-            positive, chosen[row] = _draw_topic(document, dice)
+            positive, chosen[row] = _draw_topic(document, rng)
         elif kinds:
-            positive, chosen[row] = _draw_broad(document, kinds, counts, dice)
+            positive, chosen[row] = _draw_broad(document, kinds, counts, rng)
         else:
-            positive = dice.choice(document.categories)
+            positive = rng.choice(document.categories)
         positives.append(positive)
     return Corpus(
         data, chosen, positives, positives if data.negatives == "by_frequency" else list(counts)
     )
 
 
-def _draw_topic(document: Document, dice: random.Random) -> tuple[str, Document]:
+def _draw_topic(document: Document, rng: random.Random) -> tuple[str, Document]:
     """A forum's name, or a topic that it falls under."""
     (name,) = document.categories
     above = topics(name)
-    positive = dice.choice(above) if above and dice.random() < TOPIC_SHARE else name
+    positive = rng.choice(above) if above and rng.random() < TOPIC_SHARE else name
     return positive, document._replace(categories=(name, *above))
 
 
 def _draw_broad(
-    document: Document, kinds: Kinds, counts: collections.Counter[str], dice: random.Random
+    document: Document, kinds: Kinds, counts: collections.Counter[str], rng: random.Random
 ) -> tuple[str, Document]:
     """A label such as people write, and the document with all such among its categories."""
     support = collections.Counter(kind for name in document.categories for kind in kinds(name))
@@ -76,14 +77,14 @@ def _draw_broad(
     # A kind that one category alone suggests is often the wrong sense of its noun.
     opening = document.text[:300].lower()
     sure = {kind: count for kind, count in support.items() if count > 2 or kind in opening}
-    if main and dice.random() < TOPIC_SHARE / 2:
-        positive = dice.choice(main)
-    elif sure and dice.random() < KIND_SHARE:
+    if main and rng.random() < TOPIC_SHARE / 2:
+        positive = rng.choice(main)
+    elif sure and rng.random() < KIND_SHARE:
         weights = [math.sqrt(count) * (1 + 2 * (kind in opening)) for kind, count in sure.items()]
-        (positive,) = dice.choices(list(sure), weights)
+        (positive,) = rng.choices(list(sure), weights)
     else:
         weights = [_topicality(name, counts[name]) for name in document.categories]
-        (positive,) = dice.choices(document.categories, weights)
+        (positive,) = rng.choices(document.categories, weights)
     return positive, document._replace(categories=(*document.categories, *support, *above))
 
 

@@ -7,11 +7,11 @@ BATCHES_SORTED_TOGETHER = 30
 
 
 def batches_by_length(
-    count: int, size: int, dice: random.Random, lengths: Callable[[list[int]], Iterable[int]]
+    count: int, size: int, rng: random.Random, lengths: Callable[[list[int]], Iterable[int]]
 ) -> list[list[int]]:
     """Each of `count` rows once, and a few twice so that every batch is full."""
     rows = [row % count for row in range(count + -count % size)]
-    dice.shuffle(rows)
+    rng.shuffle(rows)
     batches = []
     for start in range(0, len(rows), size * BATCHES_SORTED_TOGETHER):
         near = rows[start : start + size * BATCHES_SORTED_TOGETHER]

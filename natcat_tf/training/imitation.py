@@ -8,13 +8,13 @@ from keras import ops
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
-from natcat_tf.models.block import Tensor
+from natcat_tf.text.arrays import Tensor
 from natcat_tf.models.student import Student
-from natcat_tf.models.tokenizer import pad
+from natcat_tf.text.tokenizer import pad
 from natcat_tf.runtime.graph import GraphRuntime
 from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.recipe import Recipe
-from natcat_tf.training.student_texts import Reading
+from natcat_tf.training.transfer_set import Reading
 
 LABEL_TOKENS = 6  # Longer labels are rare, and would pad all the others.
 OWN_LABELS, OTHER_LABELS = 40, 40
@@ -37,15 +37,15 @@ class Imitation:
         self.short = short if short.any() else ~short
         self.odds = np.cumsum(self.short * np.sqrt(reading.label_counts)).tolist()
         self.text_targets, self.label_targets = _targets(reading, network.encoder.hidden_dim)
-        dice, size = random.Random(self.seed), recipe.training.batch_size
+        rng, size = random.Random(self.seed), recipe.training.batch_size
         self.plan: list[tuple[int, list[int]]] = []
         for _ in range(recipe.epochs):
             epoch = [
                 (source, rows)
                 for source, ids in enumerate(self.text_ids)
-                for rows in batches_by_length(len(ids), size, dice, partial(_lengths, ids))
+                for rows in batches_by_length(len(ids), size, rng, partial(_lengths, ids))
             ]
-            self.plan += dice.sample(epoch, len(epoch))
+            self.plan += rng.sample(epoch, len(epoch))
 
     def fit_projection(self) -> None:
         """Least squares from the untrained student, so that training starts near the teacher."""
@@ -67,9 +67,9 @@ class Imitation:
 
     def parts_at(self, step: int, parts: int) -> list[tuple[np.ndarray, ...]]:
         index, rows = self.plan[step]
-        source, dice = self.reading.sources[index], random.Random(f"{self.seed} {step}")
+        source, rng = self.reading.sources[index], random.Random(f"{self.seed} {step}")
         own = [label for row in rows if self.short[label := source.labels[row]]][:OWN_LABELS]
-        others = dice.choices(range(len(self.odds)), cum_weights=self.odds, k=OTHER_LABELS)
+        others = rng.choices(range(len(self.odds)), cum_weights=self.odds, k=OTHER_LABELS)
         labels = sorted({*own, *others})
         label_ids = pad([self.label_ids[label] for label in labels])
         label_vectors = self.label_targets[labels]

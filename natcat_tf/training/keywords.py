@@ -22,9 +22,9 @@ COMMON_COUNT = 40  # Rarer words are mostly names and jargon, which labels seldo
 
 
 def keyword_corpus(data: Data, documents: list[Document], seed: int) -> Corpus:
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     counts = collections.Counter(w for doc in documents for w in WORD.findall(doc.text.lower()))
-    drawn = (_draw(document, data.max_tokens, counts, dice) for document in documents)
+    drawn = (_draw(document, data.max_tokens, counts, rng) for document in documents)
     examples = list(itertools.islice(filter(None, drawn), data.texts))
     if not examples:
         raise ValueError(f"Expected short texts to take keywords from. Received none: {data.name}")
@@ -35,7 +35,7 @@ def keyword_corpus(data: Data, documents: list[Document], seed: int) -> Corpus:
 
 
 def _draw(
-    document: Document, max_words: int, counts: collections.Counter[str], dice: random.Random
+    document: Document, max_words: int, counts: collections.Counter[str], rng: random.Random
 ) -> tuple[str, Document, str] | None:
     """The subject, the text with all its keywords as categories, and a label."""
     text, words = document.text, WORD.findall(document.text.lower())
@@ -43,11 +43,11 @@ def _draw(
     if len(content) < 3 or len(text) > 4 * max_words:
         return None
     weights = [min(counts[word], COMMON_COUNT) for word in content]
-    picked = list(dict.fromkeys(dice.choices(content, weights, k=dice.choice([1, 2, 2, 3]))))
-    kind = dice.random()
+    picked = list(dict.fromkeys(rng.choices(content, weights, k=rng.choice([1, 2, 2, 3]))))
+    kind = rng.random()
     if kind < PHRASE_SHARE:
         end = max(words.index(picked[0]) + 1, 2)
-        picked = words[max(0, end - dice.randint(2, 4)) : end]
+        picked = words[max(0, end - rng.randint(2, 4)) : end]
     elif kind < PHRASE_SHARE + HIDDEN_SHARE:
         text = re.sub(rf"\b{picked[0]}\b ?", "", text, flags=re.IGNORECASE)
     return document.categories[0], Document(text, tuple(content)), " ".join(picked)

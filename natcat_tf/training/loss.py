@@ -2,7 +2,7 @@
 
 from keras import ops
 
-from natcat_tf.models.block import Tensor
+from natcat_tf.text.arrays import Tensor
 from natcat_tf.training.batch import IGNORED
 from natcat_tf.training.recipe import Training
 

@@ -5,15 +5,13 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from natcat_tf.storage.manifest import (
-    BinaryScorerConfig,
-    LanguageModelConfig,
-    NetworkConfig,
-    Record,
-    SenseFusionConfig,
-    StudentConfig,
-)
-from natcat_tf.zoo import registry
+from natcat_tf.models.binary_scorer import BinaryScorerConfig
+from natcat_tf.models.language_model import LanguageModelConfig
+from natcat_tf.storage.manifest import NetworkConfig
+from natcat_tf.system.records import Record
+from natcat_tf.models.sense_fusion import SenseFusionConfig
+from natcat_tf.models.student import StudentConfig
+from natcat_tf.storage import catalogue
 
 BUILT_IN = Path(__file__).parent / "recipes"
 
@@ -145,7 +143,7 @@ def _find(recipe: str) -> Path:
         return Path(recipe)
     if recipe in built_in:
         return built_in[recipe]
-    if recipe.partition("/")[0] in registry.list_models():
-        return registry.find(recipe) / "recipe.toml"
-    names = ", ".join([*registry.list_models(), *sorted(built_in)])
+    if recipe.partition("/")[0] in catalogue.list_models():
+        return catalogue.find(recipe) / "recipe.toml"
+    names = ", ".join([*catalogue.list_models(), *sorted(built_in)])
     raise FileNotFoundError(f"Expected a recipe file or one of {names}. Received: {recipe}")

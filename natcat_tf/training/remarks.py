@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from natcat_tf.training.teacher import Teacher
-from natcat_tf.training.word_lists import REMARKS, THINGS
+from natcat_tf.training.word_lists import REMARKS
+from natcat_tf.training.word_lists import THINGS
 
 CHARGED_SHARE = 0.8  # These gaps get one of the words that judge most.
 CHARGED_WORDS = {"adjective": 2500, "adverb": 400, "quality": 600, "verb": 400}
@@ -28,13 +29,13 @@ def remarks(count: int, wordnet: Any, teacher: Teacher, seed: int) -> list[str]:
         leaning = teacher.label_vectors(words[gap]) @ (good - bad)
         order = np.argsort(leaning, kind="stable")
         charged[gap] = [words[gap][i] for i in (*order[: size // 2], *order[-size // 2 :])]
-    dice = random.Random(seed)
+    rng = random.Random(seed)
 
     def fill(gap: re.Match[str]) -> str:
-        strong = gap[1] in charged and dice.random() < CHARGED_SHARE
-        return dice.choice((charged if strong else words)[gap[1]])
+        strong = gap[1] in charged and rng.random() < CHARGED_SHARE
+        return rng.choice((charged if strong else words)[gap[1]])
 
-    texts = (" ".join(dice.sample(REMARKS, dice.choice(SENTENCES))) for _ in range(count))
+    texts = (" ".join(rng.sample(REMARKS, rng.choice(SENTENCES))) for _ in range(count))
     return [re.sub(r"\{(\w+)\}", fill, text) for text in texts]
 
 

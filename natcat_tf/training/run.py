@@ -4,7 +4,7 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from natcat_tf.storage.manifest import SenseFusionConfig
+from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.training import devices
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.workspace import Workspace

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from natcat_tf.models.block import Tensor
+from natcat_tf.text.arrays import Tensor
 from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.network import Network
-from natcat_tf.models.tokenizer import PAD, pad
-from natcat_tf.models.window_plan import MAX_LABEL_TOKENS
-from natcat_tf.models.wording import MAX_TEXT_CHARACTERS
-from natcat_tf.training.batch import IGNORED, Batch
+from natcat_tf.text.tokenizer import PAD
+from natcat_tf.text.tokenizer import pad
+from natcat_tf.text.windows import MAX_LABEL_TOKENS
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
+from natcat_tf.training.batch import IGNORED
+from natcat_tf.training.batch import Batch
 from natcat_tf.training.corpus import Corpus
 from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.loss import text_losses
@@ -30,24 +32,24 @@ class Sampler:
         self, corpora: list[Corpus], network: Network, settings: Training, epochs: int = 1
     ) -> None:
         self.corpora, self.network, self.settings = corpora, network, settings
-        dice = random.Random(settings.seed)
+        rng = random.Random(settings.seed)
         self.plan: list[tuple[Corpus, list[int]]] = []
         for _ in range(epochs):
-            epoch = [(c, rows) for c in corpora for rows in self._group_by_length(c, dice)]
-            dice.shuffle(epoch)
+            epoch = [(c, rows) for c in corpora for rows in self._group_by_length(c, rng)]
+            rng.shuffle(epoch)
             self.plan += epoch
 
     def __len__(self) -> int:
         return len(self.plan)
 
-    def _group_by_length(self, corpus: Corpus, dice: random.Random) -> list[list[int]]:
+    def _group_by_length(self, corpus: Corpus, rng: random.Random) -> list[list[int]]:
         size, count = self.settings.batch_size, len(corpus.documents)
         if corpus.ordered:
             return [
                 [(first + row) % count for row in range(size)] for first in range(0, count, size)
             ]
         return batches_by_length(
-            count, size, dice, lambda rows: map(len, self._text_ids(corpus, rows))
+            count, size, rng, lambda rows: map(len, self._text_ids(corpus, rows))
         )
 
     def parts_at(self, step: int, parts: int) -> list[Batch]:
@@ -59,11 +61,11 @@ class Sampler:
 
     def batch_at(self, step: int) -> Batch:
         corpus, rows = self.plan[step]
-        dice = random.Random(f"{self.settings.seed} {step}")
+        rng = random.Random(f"{self.settings.seed} {step}")
         # A text whose own label is withheld shows what "other" and "none" mean.
-        withheld = [dice.random() < self.settings.catch_all for _ in rows]
+        withheld = [rng.random() < self.settings.catch_all for _ in rows]
         build = self._shared_labels if isinstance(self.network, DualEncoder) else self._own_labels
-        label_ids, targets = build(corpus, rows, withheld, dice)
+        label_ids, targets = build(corpus, rows, withheld, rng)
         text_ids = self._text_ids(corpus, rows)
         if getattr(self.network, "layout", None) == "pair":  # The limit is on the whole pair.
             marks = 4 if self.network.tokenizer.is_byte_level else 3
@@ -72,53 +74,53 @@ class Sampler:
         return Batch(pad(text_ids), label_ids, targets)
 
     def _shared_labels(
-        self, corpus: Corpus, rows: list[int], withheld: list[bool], dice: random.Random
+        self, corpus: Corpus, rows: list[int], withheld: list[bool], rng: random.Random
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each text's label is a negative for the others."""
         shown = [corpus.positives[row] for row, out in zip(rows, withheld, strict=True) if not out]
-        extra = dice.choices(corpus.negatives, k=self.settings.negatives)
+        extra = rng.choices(corpus.negatives, k=self.settings.negatives)
         labels = list(dict.fromkeys([*shown, *extra]))
-        labels, targets = self._join_some(corpus, labels, _targets(corpus, rows, labels), dice)
+        labels, targets = self._join_some(corpus, labels, _targets(corpus, rows, labels), rng)
         if self.settings.catch_all:
             fitting = (targets == 1) | (targets == IGNORED)
             unmatched = np.array(withheld) & ~fitting.any(axis=1)
-            labels.append(dice.choice(corpus.catch_alls))
+            labels.append(rng.choice(corpus.catch_alls))
             targets = np.column_stack([targets, unmatched])
         return self._label_ids(labels), targets.astype(np.float32)
 
     def _own_labels(
-        self, corpus: Corpus, rows: list[int], withheld: list[bool], dice: random.Random
+        self, corpus: Corpus, rows: list[int], withheld: list[bool], rng: random.Random
     ) -> tuple[np.ndarray, np.ndarray]:
         width = 1 + self.settings.negatives
         names: list[str] = []
         targets = np.full((len(rows), width), IGNORED, np.float32)
         for place, (row, out) in enumerate(zip(rows, withheld, strict=True)):
             labels = [] if out else [corpus.positives[row]]
-            labels += self.negatives(corpus, row, dice)[: 2 * width] or [corpus.positives[row]]
-            worded = [self._perhaps_listed(corpus, label, dice) for label in labels]
-            labels, fits = self._join_some(corpus, worded, _targets(corpus, [row], labels), dice)
+            labels += self.negatives(corpus, row, rng)[: 2 * width] or [corpus.positives[row]]
+            worded = [self._perhaps_listed(corpus, label, rng) for label in labels]
+            labels, fits = self._join_some(corpus, worded, _targets(corpus, [row], labels), rng)
             labels = labels[:width]
             targets[place, : len(labels)] = fits[0, :width]
             labels += [""] * (width - len(labels))
             if self.settings.catch_all:
-                labels[-1], targets[place, -1] = dice.choice(corpus.catch_alls), out
+                labels[-1], targets[place, -1] = rng.choice(corpus.catch_alls), out
             names += labels
         return self._label_ids(names).reshape(len(rows), width, -1), targets
 
-    def _perhaps_listed(self, corpus: Corpus, label: str, dice: random.Random) -> str:
+    def _perhaps_listed(self, corpus: Corpus, label: str, rng: random.Random) -> str:
         """Makes descriptions such as "invoices, refunds, charges".
 
         A scorer that never sees them takes words that match each other for a match with the text.
         """
-        if not (self.settings.listed and corpus.related and dice.random() < self.settings.listed):
+        if not (self.settings.listed and corpus.related and rng.random() < self.settings.listed):
             return label
         related = corpus.related(label)
-        parts = [label, *dice.sample(related, min(len(related), dice.randint(2, 4)))]
-        dice.shuffle(parts)
-        return dice.choice((" ", ", ")).join(parts)
+        parts = [label, *rng.sample(related, min(len(related), rng.randint(2, 4)))]
+        rng.shuffle(parts)
+        return rng.choice((" ", ", ")).join(parts)
 
     def _join_some(
-        self, corpus: Corpus, labels: list[str], targets: np.ndarray, dice: random.Random
+        self, corpus: Corpus, labels: list[str], targets: np.ndarray, rng: random.Random
     ) -> tuple[list[str], np.ndarray]:
         """Makes labels such as "food and drink", which fit where either part does."""
         if corpus.data.labels in ("keywords", "tones"):
@@ -126,20 +128,20 @@ class Sampler:
         names, columns, left = [], [], list(range(len(labels)))
         while left:
             parts = [left.pop(0)]
-            if left and dice.random() < self.settings.joined:
-                parts.insert(dice.randrange(2), left.pop())
+            if left and rng.random() < self.settings.joined:
+                parts.insert(rng.randrange(2), left.pop())
             best, worst = targets[:, parts].max(axis=1), targets[:, parts].min(axis=1)
-            names.append(dice.choice(JOINTS).join(labels[part] for part in parts))
+            names.append(rng.choice(JOINTS).join(labels[part] for part in parts))
             columns.append(np.where((worst == IGNORED) & (best < 0.5), IGNORED, best))
         return names, np.column_stack(columns)
 
-    def negatives(self, corpus: Corpus, row: int, dice: random.Random) -> list[str]:
+    def negatives(self, corpus: Corpus, row: int, rng: random.Random) -> list[str]:
         count = self.settings.negatives
         drawn = list(corpus.documents[row].negatives) if corpus.data.negatives == "given" else []
         if corpus.near_misses:
             near = corpus.near_misses[row]
-            drawn += dice.sample(near, min(len(near), count // 3))
-        drawn += dice.choices(corpus.negatives, k=8 * count)
+            drawn += rng.sample(near, min(len(near), count // 3))
+        drawn += rng.choices(corpus.negatives, k=8 * count)
         known = _known(corpus, row)
         return [name for name in dict.fromkeys(drawn) if name not in known]
 

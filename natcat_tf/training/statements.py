@@ -5,10 +5,12 @@ import random
 import numpy as np
 from keras import ops
 
-from natcat_tf.baselines.language_model import LanguageModel
-from natcat_tf.baselines.prompts import Prompts, chain, stack
-from natcat_tf.models.block import Tensor
-from natcat_tf.models.padding import count_tokens
+from natcat_tf.models.language_model import LanguageModel
+from natcat_tf.baselines.prompts import Prompts
+from natcat_tf.baselines.prompts import chain
+from natcat_tf.baselines.prompts import stack
+from natcat_tf.text.arrays import Tensor
+from natcat_tf.text.padding import count_tokens
 from natcat_tf.training.corpus import Corpus
 from natcat_tf.training.sampling import Sampler
 
@@ -25,8 +27,8 @@ class Statements:
 
     def parts_at(self, step: int, parts: int) -> list[tuple[np.ndarray]]:
         corpus, rows = self.sampler.plan[step]
-        dice = random.Random(f"{self.sampler.settings.seed} {step}")
-        batch = stack([chain(self._statement(corpus, row, dice)) for row in rows])
+        rng = random.Random(f"{self.sampler.settings.seed} {step}")
+        batch = stack([chain(self._statement(corpus, row, rng)) for row in rows])
         return [(part,) for part in np.split(batch, parts)]
 
     def losses(self, *arrays: Tensor, seed: Tensor) -> Tensor:
@@ -34,10 +36,10 @@ class Statements:
         tokens = ops.cast(count_tokens(rows[..., 0]), "float32")
         return -ops.sum(self.network(rows, seed=seed), axis=1) / tokens
 
-    def _statement(self, corpus: Corpus, row: int, dice: random.Random) -> list[int]:
+    def _statement(self, corpus: Corpus, row: int, rng: random.Random) -> list[int]:
         text = self.prompts.text_ids(corpus.documents[row].text, corpus.data.max_tokens)
         if self.form == "about":
             return self.prompts.about(text, [corpus.positives[row]])[0]
-        wrong = self.sampler.negatives(corpus, row, dice)[: self.sampler.settings.negatives]
+        wrong = self.sampler.negatives(corpus, row, rng)[: self.sampler.settings.negatives]
         prompt, answers = self.prompts.candidates(text, [corpus.positives[row], *wrong])
         return prompt + answers[0]

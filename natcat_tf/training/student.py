@@ -1,9 +1,11 @@
 """Distils a dual encoder into a small one."""
 
-from natcat_tf.storage.stored_model import CATEGORIES, digest
-from natcat_tf.training.calibration import calibrate, calibration_tasks
+from natcat_tf.storage.stored_model import CATEGORIES
+from natcat_tf.storage.checksums import digest
+from natcat_tf.training.calibration import calibrate
+from natcat_tf.training.calibration import calibration_tasks
 from natcat_tf.training.imitation import Imitation
-from natcat_tf.training.student_texts import gather_reading
+from natcat_tf.training.transfer_set import gather_reading
 from natcat_tf.training.teacher import find_teacher
 from natcat_tf.training.workspace import Workspace
 from natcat_tf.zoo.handles import resolve

@@ -8,19 +8,25 @@ from typing import cast
 import msgspec
 import numpy as np
 
-from natcat_tf.engine import progress_bar
-from natcat_tf.gloss_vectors import GlossVectors
+from natcat_tf.system.progress import progress_bar
+from natcat_tf.senses.gloss_vectors import GlossVectors
 from natcat_tf.models.sense_fusion import SenseFusion
-from natcat_tf.sense_engine import Inputs, SenseEngine
+from natcat_tf.models.sense_fusion import Inputs
+from natcat_tf.models.sense_fusion import SenseEngine
 from natcat_tf.senses import csi
 from natcat_tf.senses.finder import SenseFinder
-from natcat_tf.senses.inventories import BUILT_IN, plain_copy
+from natcat_tf.senses.inventories import BUILT_IN
+from natcat_tf.senses.inventories import plain_copy
 from natcat_tf.storage.backbones import checksums
-from natcat_tf.storage.manifest import INVENTORY, FixedLabels, SenseFusionConfig
-from natcat_tf.storage.stored_model import HEAD, encode_arrays
-from natcat_tf.training.labelled import Example, read_labelled
+from natcat_tf.models.sense_fusion import INVENTORY
+from natcat_tf.storage.manifest import FixedLabels
+from natcat_tf.models.sense_fusion import SenseFusionConfig
+from natcat_tf.storage.stored_model import HEAD
+from natcat_tf.storage.stored_model import encode_arrays
+from natcat_tf.training.labelled import Example
+from natcat_tf.training.labelled import read_labelled
 from natcat_tf.training.recipe import Recipe
-from natcat_tf.training.sense_course import SenseCourse
+from natcat_tf.training.sense_batches import SenseCourse
 from natcat_tf.training.workspace import Workspace
 
 # The keys of a recipe, of its data and of its training that mean something here.

@@ -10,14 +10,15 @@ import tensorflow as tf
 from filelock import FileLock
 from tqdm.auto import tqdm
 
-from natcat_tf.cache import cache_dir
+from natcat_tf.system.cache import cache_dir
 from natcat_tf.engine import Engine
-from natcat_tf.runtime.choosing import open_runtime
+from natcat_tf.runtime.opening import open_runtime
 from natcat_tf.runtime.graph import GraphRuntime
 from natcat_tf.runtime.interface import Runtime
-from natcat_tf.storage.manifest import Calibration, DualEncoderConfig
+from natcat_tf.storage.manifest import Calibration
+from natcat_tf.models.dual_encoder import DualEncoderConfig
 from natcat_tf.storage.networks import build_network
-from natcat_tf.storage.stored_model import digest
+from natcat_tf.storage.checksums import digest
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.zoo.handles import resolve
 

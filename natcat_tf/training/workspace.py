@@ -8,18 +8,26 @@ from typing import Any
 import msgspec
 import tensorflow as tf
 
-from natcat_tf.baselines.language_model import build_language_model
+from natcat_tf.models.language_model import build_language_model
 from natcat_tf.models.network import Network
 from natcat_tf.storage import backbones
 from natcat_tf.storage.backbone_key import backbone_key
-from natcat_tf.storage.manifest import MANIFEST, LanguageModelConfig, Manifest
+from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.models.language_model import LanguageModelConfig
+from natcat_tf.storage.manifest import Manifest
 from natcat_tf.storage.networks import build_network
-from natcat_tf.storage.replacing import check_replaceable
-from natcat_tf.storage.stored_model import WEIGHTS, digest, encode_arrays, write_model
+from natcat_tf.storage.saving import check_replaceable
+from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.checksums import digest
+from natcat_tf.storage.stored_model import encode_arrays
+from natcat_tf.storage.stored_model import write_model
 from natcat_tf.training import devices
-from natcat_tf.training.checkpoints import CHECKPOINT, work_folder
-from natcat_tf.training.loop import Course, Trainer
-from natcat_tf.training.recipe import Data, Recipe
+from natcat_tf.training.checkpoints import CHECKPOINT
+from natcat_tf.training.checkpoints import work_folder
+from natcat_tf.training.loop import Course
+from natcat_tf.training.loop import Trainer
+from natcat_tf.training.recipe import Data
+from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.starting import Start
 
 # These came after the first checkpoints, so they count in a key only where a recipe sets them.

@@ -4,9 +4,11 @@ import collections
 
 from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.network import Network
-from natcat_tf.storage.manifest import LanguageModelConfig
-from natcat_tf.storage.stored_model import CATEGORIES, digest
-from natcat_tf.training.calibration import calibrate, calibration_tasks
+from natcat_tf.models.language_model import LanguageModelConfig
+from natcat_tf.storage.stored_model import CATEGORIES
+from natcat_tf.storage.checksums import digest
+from natcat_tf.training.calibration import calibrate
+from natcat_tf.training.calibration import calibration_tasks
 from natcat_tf.training.loop import Course
 from natcat_tf.training.sampling import Sampler
 from natcat_tf.training.sources import read_corpora

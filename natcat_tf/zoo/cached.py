@@ -7,11 +7,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from natcat_tf.cache import cache_dir
-from natcat_tf.storage import archives, importing
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.storage import archives
+from natcat_tf.storage import importing
 from natcat_tf.storage.checksums import sha256
 from natcat_tf.storage.manifest import MANIFEST
-from natcat_tf.storage.stored_model import StoredModel, digest
+from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.storage.checksums import digest
 from natcat_tf.zoo import downloading
 
 

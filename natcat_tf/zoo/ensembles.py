@@ -8,20 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from natcat_tf.storage.ensembles import ENSEMBLE, read_ensemble
-from natcat_tf.zoo import registry
+from natcat_tf.storage.ensembles import ENSEMBLE
+from natcat_tf.storage.ensembles import read_ensemble
+from natcat_tf.storage import catalogue
 
 
 def is_ensemble(handle: object) -> bool:
     if not isinstance(handle, str | os.PathLike):
         return isinstance(handle, list | tuple)
-    is_zoo_name = isinstance(handle, str) and registry.has(handle)
+    is_zoo_name = isinstance(handle, str) and catalogue.has(handle)
     return not is_zoo_name and os.path.isfile(os.path.join(os.path.expanduser(handle), ENSEMBLE))
 
 
 def load_ensemble(handle: Any, load: Callable[[Any], Any]) -> Any:
     """An `Ensemble`; with fixed labels if it was saved with them, or if one of its models has."""
-    from natcat_tf.ensemble import Ensemble, ensemble_of
+    from natcat_tf.ensemble import Ensemble
+    from natcat_tf.ensemble import ensemble_of
     from natcat_tf.models.decision import Head
 
     if isinstance(handle, list | tuple):

@@ -4,10 +4,15 @@ import os
 import re
 from pathlib import Path
 
-from natcat_tf.storage import hub, importing, replacing
-from natcat_tf.storage.manifest import MANIFEST, read_manifest
+from natcat_tf.storage import hub
+from natcat_tf.storage import importing
+from natcat_tf.system import replacing
+from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.storage.manifest import read_manifest
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.zoo import cached, downloading, registry
+from natcat_tf.zoo import cached
+from natcat_tf.zoo import downloading
+from natcat_tf.storage import catalogue
 
 Handle = str | os.PathLike[str]
 
@@ -24,7 +29,7 @@ def resolve(handle: Handle, *, refresh: bool = False) -> StoredModel:
         case [_]:
             return _from_name_or_path(handle)
         case ["zoo", name]:
-            return StoredModel.open(registry.find(name))
+            return StoredModel.open(catalogue.find(name))
         case ["hf", address]:
             return _from_hub(address, refresh)
         case ["https" | "http", _]:
@@ -38,8 +43,8 @@ def resolve(handle: Handle, *, refresh: bool = False) -> StoredModel:
 def _from_name_or_path(handle: str) -> StoredModel:
     path = Path(handle)
     is_model = (path / MANIFEST).is_file() or importing.is_checkpoint(path)
-    if registry.has(handle):
-        shipped = StoredModel.open(registry.find(handle))
+    if catalogue.has(handle):
+        shipped = StoredModel.open(catalogue.find(handle))
         if is_model and _from_path(path).manifest != shipped.manifest:
             raise ValueError(
                 f"Expected ./{handle} for the model in that folder, or zoo://{handle} for the "
@@ -48,7 +53,7 @@ def _from_name_or_path(handle: str) -> StoredModel:
         return shipped
     _undo_killed_save(path)
     is_path = path.is_absolute() or handle.startswith((".", "~")) or (handle and path.exists())
-    return _from_path(path) if is_path else StoredModel.open(registry.find(handle))
+    return _from_path(path) if is_path else StoredModel.open(catalogue.find(handle))
 
 
 def _from_path(path: Path) -> StoredModel:

@@ -3,16 +3,19 @@
 import functools
 from typing import Any, Literal, get_args
 
-from natcat_tf.storage.manifest import LanguageModelConfig, SenseFusionConfig
+from natcat_tf.models.language_model import LanguageModelConfig
+from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.zoo import ensembles, registry
-from natcat_tf.zoo.handles import Handle, resolve
+from natcat_tf.zoo import ensembles
+from natcat_tf.storage import catalogue
+from natcat_tf.zoo.handles import Handle
+from natcat_tf.zoo.handles import resolve
 
 Precision = Literal["float32", "int8"]
 
 
 def load(
-    handle: Handle = registry.DEFAULT_MODEL,
+    handle: Handle = catalogue.DEFAULT_MODEL,
     *,
     refresh: bool = False,
     precision: Precision | None = None,
@@ -53,14 +56,14 @@ def load_stored(stored: StoredModel) -> Any:
         return SenseClassifier.open(stored)
 
     # Imported only now, so that commands which load no model start sooner.
-    from natcat_tf.classifier import Classifier
+    from natcat_tf.classifiers.classifier import Classifier
     from natcat_tf.engine import Engine
-    from natcat_tf.fixed_classifier import FixedClassifier
-    from natcat_tf.runtime.choosing import open_runtime
+    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
+    from natcat_tf.runtime.opening import open_runtime
 
     engine = Engine(open_runtime(stored))
     if fixed := stored.manifest.fixed:
         return FixedClassifier.restore(stored, engine, fixed)
     # A manifest may name its retriever only within the zoo, never by a path or a URL.
     precision = stored.manifest.precision
-    return Classifier(stored, engine, lambda name: load(registry.find(name), precision=precision))
+    return Classifier(stored, engine, lambda name: load(catalogue.find(name), precision=precision))

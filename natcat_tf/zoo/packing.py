@@ -8,7 +8,8 @@ import msgspec
 
 from natcat_tf.storage import archives
 from natcat_tf.storage.backbones import BACKBONE_FILES
-from natcat_tf.storage.manifest import MANIFEST, write_manifest
+from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.storage.manifest import write_manifest
 from natcat_tf.storage.stored_model import StoredModel
 
 NOTES = ("card.md", "recipe.toml")

@@ -6,9 +6,12 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-from natcat_tf.storage.stored_model import HEAD, StoredModel, digest
-from natcat_tf.zoo import registry
-from natcat_tf.zoo.handles import Handle, resolve
+from natcat_tf.storage.stored_model import HEAD
+from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.storage.checksums import digest
+from natcat_tf.storage import catalogue
+from natcat_tf.zoo.handles import Handle
+from natcat_tf.zoo.handles import resolve
 from natcat_tf.zoo.loading import load_stored
 
 _loading = threading.Lock()  # Or threads that start together would each build the model.
@@ -27,7 +30,7 @@ class PinnedModel:
     def of(cls, handle: Handle) -> "PinnedModel":
         stored = resolve(handle)
         folder, manifest, handle = stored.folder, stored.manifest, os.fspath(handle)
-        if folder.parent.parent == registry.ROOT.resolve():
+        if folder.parent.parent == catalogue.ROOT.resolve():
             handle = f"zoo://{folder.parent.name}/{folder.name}"
         elif handle.startswith("hf://"):
             handle = f"{handle.partition('@')[0]}@{folder.name}"

@@ -4,7 +4,7 @@ import tiny_models
 
 from natcat_tf import zoo
 from natcat_tf.engine import Engine
-from natcat_tf.tagging import Reranker
+from natcat_tf.classifiers.tagging import Reranker
 
 LABELS = ["sports", "business", "film"]
 TEXTS = [f"{line} {number}" for number in range(12) for line in tiny_models.CORPUS[:3]]

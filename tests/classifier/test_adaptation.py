@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from natcat_tf.adaptation import adapt
+from natcat_tf.learning.adaptation import adapt
 
 SIZE = 64
 

@@ -8,8 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, softmax
 
-from natcat_tf import engine, inputs, zoo
-from natcat_tf.models import window_plan
+from natcat_tf import engine
+from natcat_tf.classifiers import inputs
+from natcat_tf import zoo
+from natcat_tf.text import windows
 
 KINDS = [("dual", "bert"), ("one_pass", "roberta"), ("one_pass", "bert"), ("pair", "roberta")]
 LABELS = ["sports", "business", "science technology"]

@@ -3,7 +3,8 @@ import pytest
 from click.testing import CliRunner
 from scipy.special import expit, softmax
 
-from natcat_tf import evaluation, zoo
+from natcat_tf import evaluation
+from natcat_tf import zoo
 from natcat_tf.cli.main import main
 from natcat_tf.ensemble import Ensemble
 from natcat_tf.models.softmax_head import SoftmaxHead

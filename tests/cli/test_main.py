@@ -5,7 +5,8 @@ import sys
 from click.testing import CliRunner
 
 from natcat_tf.cli import table_job
-from natcat_tf.cli.main import COMMANDS, main
+from natcat_tf.cli.main import COMMANDS
+from natcat_tf.cli.main import main
 
 
 def natcat(*arguments, before=""):

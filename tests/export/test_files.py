@@ -14,7 +14,7 @@ from tensorflow.python.framework import op_def_registry
 from tensorflow_serving.config import model_server_config_pb2
 
 from natcat_tf.cli.main import main
-from natcat_tf.storage.export import versions
+from natcat_tf.export import versions
 
 EXPORTS = ["open-dual", "open-one-pass", "fixed-pair", "fixed-adapted"]
 

@@ -10,9 +10,10 @@ import tensorflow as tf
 import tiny_models
 import tokenizers
 
-from natcat_tf.models import graph_wording, wording
-from natcat_tf.models.graph_tokenizer import graph_tokenizer
-from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.text import graph_wording
+from natcat_tf.text import wording
+from natcat_tf.text.graph_tokenizer import graph_tokenizer
+from natcat_tf.text.tokenizer import Tokenizer
 
 PUBLIC = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",

@@ -11,7 +11,7 @@ import tensorflow as tf
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 from natcat_tf import zoo
-from natcat_tf.fixed_classifier import FixedClassifier
+from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 
 LABELS = ["world", "sports", "business", "Sci/Tech"]
 

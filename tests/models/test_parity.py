@@ -10,10 +10,10 @@ import pytest
 import tiny_checkpoints
 
 from natcat_tf import zoo
-from natcat_tf.models.padding import PAD
-from natcat_tf.models.tokenizer import Tokenizer
+from natcat_tf.text.tokenizer import PAD
+from natcat_tf.text.tokenizer import Tokenizer
 from natcat_tf.storage import backbones
-from natcat_tf.storage.manifest import BinaryScorerConfig
+from natcat_tf.models.binary_scorer import BinaryScorerConfig
 from natcat_tf.storage.networks import build_network
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 from tiny_gpt2 import write_gpt2
 
 from natcat_tf.cli.main import main
-from natcat_tf.runtime import choosing
+from natcat_tf.runtime import opening
 
 TOPICS = {"sports": "the team won", "business": "oil prices rise", "science": "a computer chip"}
 SCALE = """

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from natcat_tf import zoo
-from natcat_tf.runtime import conversions
+from natcat_tf.runtime import lite_cache
 from natcat_tf.runtime.graph import GraphRuntime
 
 LABELS = ["sports", "business", "science and technology"]
@@ -18,8 +18,8 @@ KINDS = [("dual", "bert"), ("one_pass", "roberta"), ("one_pass", "bert"), ("pair
 
 
 def random_rows(count, longest, seed=0):
-    dice = random.Random(seed)
-    return [dice.choices(range(5, 90), k=dice.randint(1, longest)) for _ in range(count)]
+    rng = random.Random(seed)
+    return [rng.choices(range(5, 90), k=rng.randint(1, longest)) for _ in range(count)]
 
 
 @pytest.mark.parametrize(("kind", "family"), KINDS)

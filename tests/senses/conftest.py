@@ -104,10 +104,10 @@ def topical():
     """Gives (text, label) rows in which each label has words of its own."""
 
     def make(count, seed=0):
-        dice = random.Random(seed)
+        rng = random.Random(seed)
         return [
-            (" ".join(dice.choices(TOPICS[name].split(), k=dice.randint(3, 9))), name)
-            for name in dice.choices(list(TOPICS), k=count)
+            (" ".join(rng.choices(TOPICS[name].split(), k=rng.randint(3, 9))), name)
+            for name in rng.choices(list(TOPICS), k=count)
         ]
 
     return make

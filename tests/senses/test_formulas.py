@@ -5,12 +5,12 @@ import pytest
 from scipy.special import erf, expit, softmax
 from tiny_models import HEADS, HIDDEN
 
-from natcat_tf.gloss_vectors import GlossVectors
+from natcat_tf.senses.gloss_vectors import GlossVectors
 from natcat_tf.models.decision import BLANK_LOGIT
 from natcat_tf.models.softmax_head import SoftmaxHead
-from natcat_tf.models.tokenizer import pad
+from natcat_tf.text.tokenizer import pad
 from natcat_tf.storage import backbones
-from natcat_tf.storage.manifest import SenseFusionConfig
+from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.storage.networks import build_network
 
 TEXTS = ["oil prices rise and the markets fall", "the team won", "a new chip"]

@@ -11,7 +11,7 @@ from natcat_tf.senses.noun_forms import noun_forms
 
 @pytest.mark.parametrize("rule", ["pwsd", "first"])
 def test_a_graph_finds_the_senses_that_python_does(made_up_wordnet, lexicon, rule):
-    dice = random.Random(0)
+    rng = random.Random(0)
     words = [
         *lexicon.lemmas,
         "OIL",
@@ -24,7 +24,7 @@ def test_a_graph_finds_the_senses_that_python_does(made_up_wordnet, lexicon, rul
         "日本",
     ]
     texts = [
-        dice.choice(" -\n’").join(dice.choices(words, k=dice.randint(0, 8))) for _ in range(300)
+        rng.choice(" -\n’").join(rng.choices(words, k=rng.randint(0, 8))) for _ in range(300)
     ]
     finder, graph = SenseFinder(rule, "lookup", "lexnames", 4), GraphSenses(lexicon, rule, 4)
     domains, senses = (each.numpy() for each in tf.function(graph)(tf.constant(texts)))

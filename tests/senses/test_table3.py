@@ -2,7 +2,8 @@ import tensorflow_datasets as tfds
 from click.testing import CliRunner
 
 from natcat_tf.cli.main import main
-from natcat_tf.reproduction.pwsd.wsd import Instance, report
+from natcat_tf.reproduction.pwsd.wsd import Instance
+from natcat_tf.reproduction.pwsd.wsd import report
 
 # The first five columns are the paper's.
 TABLE = """\

@@ -5,15 +5,14 @@ import numpy as np
 import pytest
 
 from natcat_tf import zoo
-from natcat_tf.storage.manifest import FORMAT_VERSION, MANIFEST
-from natcat_tf.storage.stored_model import (
-    CATEGORIES,
-    HEAD,
-    OWN_BACKBONE,
-    WEIGHTS,
-    StoredModel,
-    encode_arrays,
-)
+from natcat_tf.storage.manifest import FORMAT_VERSION
+from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.storage.stored_model import CATEGORIES
+from natcat_tf.storage.stored_model import HEAD
+from natcat_tf.storage.stored_model import OWN_BACKBONE
+from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.storage.stored_model import encode_arrays
 
 FILES = [MANIFEST, WEIGHTS, HEAD, CATEGORIES, *OWN_BACKBONE]
 

@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from natcat_tf.storage import manifest
-from natcat_tf.zoo import registry
+from natcat_tf.storage import catalogue
 
-RELEASED = registry.ROOT / "e5-natcat/1"
+RELEASED = catalogue.ROOT / "e5-natcat/1"
 
 
 def test_a_model_that_format_1_holds_is_written_as_that_release_wrote_it(tmp_path):

@@ -10,8 +10,10 @@ import pytest
 
 from natcat_tf import zoo
 from natcat_tf.storage.archives import files_under
-from natcat_tf.storage.replacing import replace_folder
-from natcat_tf.storage.stored_model import HEAD, WEIGHTS, StoredModel
+from natcat_tf.system.replacing import replace_folder
+from natcat_tf.storage.stored_model import HEAD
+from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.stored_model import StoredModel
 
 TEXTS, LABELS = ["oil prices rise", "the team won"], ["sports", "business"]
 

@@ -31,10 +31,10 @@ def labelled():
     """Gives (text, category) rows in which each category has words of its own."""
 
     def make(count, seed=0):
-        dice = random.Random(seed)
+        rng = random.Random(seed)
         return [
-            (" ".join(dice.choices(WORDS[name].split(), k=dice.randint(3, 9))), name)
-            for name in dice.choices(list(WORDS), k=count)
+            (" ".join(rng.choices(WORDS[name].split(), k=rng.randint(3, 9))), name)
+            for name in rng.choices(list(WORDS), k=count)
         ]
 
     return make

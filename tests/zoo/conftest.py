@@ -8,8 +8,11 @@ import msgspec
 import pytest
 
 from natcat_tf.storage import backbones
-from natcat_tf.storage.stored_model import WEIGHTS, StoredModel, write_model
-from natcat_tf.zoo import packing, registry
+from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.storage.stored_model import write_model
+from natcat_tf.zoo import packing
+from natcat_tf.storage import catalogue
 
 
 class Server(http.server.ThreadingHTTPServer):
@@ -118,7 +121,7 @@ def shipped(monkeypatch, tmp_path, variant):
         scores = {"CatEval-10": 0.5 + version / 80}
         variant(root / f"tiny-natcat/{version}", name="tiny-natcat", version=version, scores=scores)
     variant(root / "other-natcat/1", name="other-natcat", description="Not measured.")
-    monkeypatch.setattr(registry, "ROOT", root)
+    monkeypatch.setattr(catalogue, "ROOT", root)
     return root
 
 

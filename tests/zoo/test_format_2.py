@@ -16,14 +16,15 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from natcat_tf import baselines, zoo
+from natcat_tf import baselines
+from natcat_tf import zoo
 from natcat_tf.cli.main import main
 from natcat_tf.senses import finder
 from natcat_tf.senses.lexicon import Lexicon
 from natcat_tf.training import loop
 from natcat_tf.training.recipe import read_recipe
 from natcat_tf.training.run import train
-from natcat_tf.zoo import registry
+from natcat_tf.storage import catalogue
 
 FOLDER = Path(__file__).with_name("format_2")
 RECORDED = json.loads((FOLDER / "recorded.json").read_text(encoding="utf-8"))
@@ -74,7 +75,7 @@ def test_a_fine_tuned_gpt2():
 
 
 def test_a_pickled_estimator(unpacked, monkeypatch):
-    monkeypatch.setattr(registry, "ROOT", unpacked / "zoo")
+    monkeypatch.setattr(catalogue, "ROOT", unpacked / "zoo")
     estimator = pickle.loads(Path("estimator.pickle").read_bytes())
     assert estimator.predict(TEXTS).tolist() == RECORDED["estimator"]["classes"]
     assert_close(estimator.predict_proba(TEXTS), RECORDED["estimator"]["scores"])

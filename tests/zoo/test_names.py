@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from natcat_tf import zoo
-from natcat_tf.zoo import registry
+from natcat_tf.storage import catalogue
 from natcat_tf.zoo.handles import resolve
 from natcat_tf.zoo.pinning import PinnedModel
 
@@ -85,7 +85,7 @@ def test_a_mistyped_name_is_refused_before_tensorflow_starts():
 
 
 @pytest.mark.parametrize(
-    "handle", [f"{name}/{n}" for name in zoo.list_models() for n in registry.versions(name)]
+    "handle", [f"{name}/{n}" for name in zoo.list_models() for n in catalogue.versions(name)]
 )
 def test_each_shipped_model_is_whole_and_is_what_its_folder_says(handle):
     manifest = resolve(f"zoo://{handle}").manifest
@@ -93,5 +93,5 @@ def test_each_shipped_model_is_whole_and_is_what_its_folder_says(handle):
     assert manifest.licence and manifest.training_data
     # With no version, a saved copy's tags would change along with the zoo.
     assert not manifest.retriever or (
-        "/" in manifest.retriever and registry.has(manifest.retriever)
+        "/" in manifest.retriever and catalogue.has(manifest.retriever)
     )

@@ -11,11 +11,17 @@ import tensorflow as tf
 
 from natcat_tf.evaluation.task import text_hash
 from natcat_tf.reproduction.pwsd.sense_trials import Trials
-from natcat_tf.reproduction.pwsd.table5_report import DATASETS, SYSTEMS, Run, report
-from natcat_tf.storage.stored_model import digest
+from natcat_tf.reproduction.pwsd.table5_report import DATASETS
+from natcat_tf.reproduction.pwsd.table5_report import SYSTEMS
+from natcat_tf.reproduction.pwsd.table5_report import Run
+from natcat_tf.reproduction.pwsd.table5_report import report
+from natcat_tf.storage.checksums import digest
 from natcat_tf.training import devices
 from natcat_tf.training.labelled import read_examples
-from natcat_tf.training.recipe import BackboneChoice, Data, Recipe, read_recipe
+from natcat_tf.training.recipe import BackboneChoice
+from natcat_tf.training.recipe import Data
+from natcat_tf.training.recipe import Recipe
+from natcat_tf.training.recipe import read_recipe
 
 TRAIN_SHARE = 0.75
 

@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 from tabulate import tabulate
 
-from natcat_tf.evaluation.metrics import bootstrap_means, interval
+from natcat_tf.evaluation.metrics import bootstrap_means
+from natcat_tf.evaluation.metrics import interval
 
 
 class Dataset(NamedTuple):

@@ -1,0 +1,176 @@
+"""A model with its labels and options settled."""
+
+import dataclasses
+import functools
+import itertools
+import operator
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, overload
+
+import msgspec
+import numpy as np
+
+from natcat_tf.classifiers import inputs
+from natcat_tf.engine import Engine
+from natcat_tf.engine import Features
+from natcat_tf.engine import Ids
+from natcat_tf.system.progress import progress_bar
+from natcat_tf.classifiers.inputs import Text
+from natcat_tf.models.decision import Head
+from natcat_tf.models.decision import decide
+from natcat_tf.classifiers.prediction import Prediction
+from natcat_tf.runtime import blas
+from natcat_tf.storage.manifest import FixedLabels
+from natcat_tf.storage.stored_model import HEAD
+from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.storage.checksums import digest
+from natcat_tf.storage.stored_model import encode_arrays
+
+TEXTS_PER_CHUNK = 1_024
+RANKED_AT_ONCE = 500  # With more labels, a Prediction ranks its `scores` when they are read.
+_UNCHANGED: Any = object()
+
+
+@dataclasses.dataclass(frozen=True, repr=False, eq=False)
+class FixedClassifier:
+    """What `Classifier.with_labels` and `Classifier.adapt` give.
+
+    Example:
+        news = model.with_labels(["sports", "business"], threshold=0.5)
+        news.classify("Oil tops $50 a barrel").label
+        news.save("news")
+
+    `label_ids` and the columns of `head` follow `sorted_labels`, so that neither ties nor rounding
+    depend on the order in which the labels were given.
+    """
+
+    stored: StoredModel
+    engine: Engine
+    settings: FixedLabels
+    label_ids: list[Ids]
+    head: Head
+
+    @classmethod
+    def restore(cls, stored: StoredModel, engine: Engine, fixed: FixedLabels) -> "FixedClassifier":
+        label_ids = engine.tokenize_labels(dict(sorted(fixed.labels.items())))
+        features = (engine.traits.hidden_dim,) if engine.embeds else ()
+        return cls(
+            stored, engine, fixed, label_ids, Head(**stored.head((*features, len(label_ids))))
+        )
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.settings.labels)
+
+    @functools.cached_property
+    def sorted_labels(self) -> list[str]:
+        return sorted(self.settings.labels)
+
+    @property
+    def temperature(self) -> float:
+        """Single-label scores are `softmax(logits / temperature)`."""
+        return self.settings.temperature
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever an answer could."""
+        return digest(self.stored.fingerprint, self.settings, self.labels, self._encoded_head())
+
+    def __repr__(self) -> str:
+        return f"FixedClassifier({self.stored.manifest.name!r}, labels={self.labels!r:.200})"
+
+    @overload
+    def classify(self, texts: Text) -> Prediction: ...  # type: ignore[overload-overlap]
+    @overload
+    def classify(self, texts: Iterable[Text]) -> list[Prediction]: ...
+    def classify(self, texts: Any) -> Prediction | list[Prediction]:
+        """A Prediction for one text, or a list of them, in order, for many."""
+        predictions = [p for chunk in self.features(texts) for p in self._predict(chunk)]
+        return predictions[0] if inputs.is_one_text(texts) else predictions
+
+    def score(self, texts: Text | Iterable[Text]) -> np.ndarray:
+        """Logits [texts, labels]. A logit's sigmoid is the label's independent probability."""
+        place = {name: column for column, name in enumerate(self.sorted_labels)}
+        columns = [place[name] for name in self.labels]
+        chunks = [self._logits(chunk)[:, columns] for chunk in self.features(texts)]
+        return np.concatenate(chunks) if chunks else np.zeros((0, len(columns)), np.float32)
+
+    def with_options(
+        self, *, multi_label: bool = _UNCHANGED, threshold: float | None = _UNCHANGED
+    ) -> "FixedClassifier":
+        """The same classifier, with the options that are given changed."""
+        settings = self.settings
+        if multi_label is not _UNCHANGED:
+            settings = msgspec.structs.replace(settings, multi_label=bool(multi_label))
+        if threshold is not _UNCHANGED:
+            settings = msgspec.structs.replace(
+                settings, threshold=inputs.check_threshold(threshold)
+            )
+        return dataclasses.replace(self, settings=settings)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a folder that `zoo.load` opens. It replaces nothing but an earlier save."""
+        manifest = msgspec.structs.replace(self.stored.manifest, fixed=self.settings, scores={})
+        self.stored.save_copy(Path(path), manifest, {HEAD: self._encoded_head()})
+
+    def export(self, path: str | os.PathLike[str]) -> Path:
+        """Writes the next version of a SavedModel for TF Serving, and gives its folder."""
+        from natcat_tf.export import export_fixed
+
+        return export_fixed(
+            Path(path), self.engine.network, self.settings, self.label_ids, self.head
+        )
+
+    def features(self, texts: Any) -> Iterator[Features]:
+        """What `head` maps to logits, a chunk of texts at a time."""
+        total = 1 if inputs.is_one_text(texts) else operator.length_hint(texts)
+        remaining = inputs.iterate_texts(texts)
+        with progress_bar("texts", total or None) as bar:
+            while chunk := list(itertools.islice(remaining, TEXTS_PER_CHUNK)):
+                yield self.engine.features(chunk, self.label_ids, bar)
+
+    def _logits(self, features: Features) -> np.ndarray:
+        with blas.one_thread():
+            return self.head(features.values, features.blank)
+
+    def _predict(self, features: Features) -> Iterator[Prediction]:
+        logits, settings = self._logits(features), self.settings
+        decision = decide(
+            logits,
+            temperature=settings.temperature,
+            multi_label=settings.multi_label,
+            threshold=settings.threshold,
+        )
+        for row, best in enumerate(decision.best.tolist()):
+            truncated = bool(features.truncated[row])
+            if features.blank[row]:
+                yield Prediction(None, None, {}, (), truncated)
+                continue
+            names, scores, passes = self.sorted_labels, decision.scores[row], decision.passes[row]
+            if settings.multi_label:
+                columns = np.flatnonzero(passes)
+                passing = tuple(names[i] for i in columns[_best_first(logits[row, columns])])
+            else:
+                passing = (names[best],) if passes[best] else ()
+            rank: Any = functools.partial(_ranked, names, logits[row], scores)
+            yield Prediction(
+                passing[0] if passing else None,
+                float(scores[best]),
+                rank() if len(names) <= RANKED_AT_ONCE else rank,
+                passing,
+                truncated,
+            )
+
+    def _encoded_head(self) -> bytes:
+        return encode_arrays({"weights": self.head.weights, "bias": self.head.bias})
+
+
+def _best_first(logits: np.ndarray) -> np.ndarray:
+    return np.argsort(-logits, kind="stable")
+
+
+def _ranked(names: list[str], logits: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+    order = _best_first(logits)
+    return {names[i]: s for i, s in zip(order.tolist(), scores[order].tolist(), strict=True)}

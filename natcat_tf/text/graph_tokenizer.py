@@ -1,0 +1,35 @@
+"""A `Tokenizer` as graph operations, which give the same ids."""
+
+import json
+
+from natcat_tf.text.graph_bpe import GPT2_WORDS
+from natcat_tf.text.graph_bpe import BytePairs
+from natcat_tf.text.graph_wordpiece import WordPiece
+from natcat_tf.text.tokenizer import Tokenizer
+
+
+def graph_tokenizer(tokenizer: Tokenizer) -> WordPiece | BytePairs:
+    """A module that maps a vector of texts, as `plain_text` leaves them, to ragged ids."""
+    definition = json.loads(tokenizer.spec.to_str())
+    names = ("normalizer", "piece_normalizer", "pre_tokenizer", "model")
+    stages = [definition[name] or {} for name in names]
+    steps = [stage["type"] for stage in stages if stage]
+    steps += [
+        option
+        for option in ("byte_level", "dropout", "end_of_word_suffix", "ignore_merges")
+        if definition["model"].get(option)
+    ]
+    if not (splitter := definition["pre_tokenizer"]):
+        steps.append("no splitting into words")
+    elif splitter["type"] == "Split" and splitter != GPT2_WORDS:
+        steps.append("its own pattern of words")
+    if not all(token["special"] for token in definition["added_tokens"]):
+        steps.append("added words")
+    if steps == ["BertNormalizer", "BertPreTokenizer", "WordPiece"]:
+        return WordPiece(definition)
+    if steps in (["Split", "BPE", "byte_level"], ["Lowercase", "Split", "BPE", "byte_level"]):
+        return BytePairs(definition)
+    raise ValueError(
+        "Expected BERT's or RoBERTa's kind of tokenizer, the two that can be exported. "
+        f"Received one with: {', '.join(steps)}"
+    )

@@ -1,0 +1,75 @@
+"""Text to token ids."""
+
+import functools
+import itertools
+import json
+import re
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+import tokenizers
+
+from natcat_tf.text.spelling import BYTE_SYMBOLS
+from natcat_tf.text.spelling import Speller
+
+PAD = -1  # Fills a row of ids up to its batch's width.
+# BPE cuts a longer unbroken word into pieces, so that a graph can merge it in bounded time.
+MAX_PIECE_BYTES = 256
+# GPT-2's, which RoBERTa shares.
+WORD_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+_MAY_BE_CUT = re.compile(rb"[^ ]{170}")  # Lower case can make a word half as long again.
+
+
+class Tokenizer:
+    """A backbone's WordPiece or byte-level BPE vocabulary. It adds no special tokens.
+
+    Args:
+        definition: the content of a Hugging Face `tokenizer.json`.
+    """
+
+    def __init__(self, definition: str) -> None:
+        self.spec = tokenizers.Tokenizer.from_str(definition)
+        self.spec.padding = self.spec.truncation = None
+        self._compiled = self.spec.compile()
+        self.is_byte_level = isinstance(self.spec.model, tokenizers.models.BPE)
+        marks = ("<s>", "</s>") if self.is_byte_level else ("[CLS]", "[SEP]")
+        self.start_id, self.end_id = (cast(int, self._compiled.token_to_id(m)) for m in marks)
+        self.unknown_id = None if self.is_byte_level else self._compiled.token_to_id("[UNK]")
+
+    def __call__(self, texts: Sequence[str]) -> list[list[int]]:
+        # A typed "<s>" or "[SEP]" stays text.
+        encodings = self._compiled.encode_batch(
+            texts, add_special_tokens=False, encode_special_tokens=True
+        )
+        return [
+            self._in_pieces(text)
+            if self.is_byte_level and _MAY_BE_CUT.search(text.encode())
+            else encoding.ids
+            for text, encoding in zip(texts, encodings, strict=True)
+        ]
+
+    def _in_pieces(self, text: str) -> list[int]:
+        speller, merger = self._halves
+        pieces = [
+            "".join(BYTE_SYMBOLS[byte] for byte in piece)
+            for word in speller.words(text)
+            for piece in itertools.batched(word, MAX_PIECE_BYTES, strict=False)
+        ]
+        return [token for encoding in merger.encode_batch(pieces) for token in encoding.ids]
+
+    @functools.cached_property
+    def _halves(self) -> tuple[Speller, tokenizers.CompiledTokenizer]:
+        """The tokenizer before and after the cut, since its own stages cannot count bytes."""
+        stages = ("normalizer", "piece_normalizer", "pre_tokenizer")
+        model = json.loads(self.spec.to_str())["model"]
+        merges = [(left, right) for left, right in model["merges"]]
+        merger = tokenizers.Tokenizer(tokenizers.models.BPE(model["vocab"], merges))
+        return Speller(**{name: getattr(self.spec, name) for name in stages}), merger.compile()
+
+
+def pad(rows: Sequence[Sequence[int]], min_width: int = 0) -> np.ndarray:
+    padded = np.full((len(rows), max(min_width, *map(len, rows), 0)), PAD, np.int32)
+    for target, ids in zip(padded, rows, strict=True):
+        target[: len(ids)] = ids
+    return padded
