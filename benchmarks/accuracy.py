@@ -15,12 +15,8 @@ from benchmarks.remote import Remote
 from benchmarks.runner import batches, by_length
 from benchmarks.systems import FULLY_SCORED, System
 from benchmarks.workload import TOKEN_LIMIT
-from natcat_tf.evaluation import Suite
-from natcat_tf.evaluation import Task
-from natcat_tf.evaluation import cateval_tasks
-from natcat_tf.evaluation import evaluate
-from natcat_tf.evaluation.cateval import GROUPS
-from natcat_tf.evaluation.cateval import STANDARD_SAMPLE
+from natcat_tf.evaluation import Suite, Task, cateval_tasks, evaluate
+from natcat_tf.evaluation.cateval import GROUPS, STANDARD_SAMPLE
 from natcat_tf.evaluation.scoring import score_texts
 
 SMALL_SAMPLE = 100

@@ -28,7 +28,9 @@ def cut(
     """The start of each text that is at most `limit` tokens in every vocabulary."""
 
     def too_long(text: str) -> bool:
-        counts = (len(t.encode(text, add_special_tokens=False)) for t in tokenizers or vocabularies())
+        counts = (
+            len(t.encode(text, add_special_tokens=False)) for t in tokenizers or vocabularies()
+        )
         return max(counts) > limit
 
     def start(text: str) -> str:

@@ -9,9 +9,9 @@ from benchmarks import workload
 from benchmarks.cutting import cut, vocabularies
 from benchmarks.workload import LONG_TOKEN_LIMIT, TOKEN_LIMIT, TYPICAL, Texts, Workload
 from natcat_tf.evaluation.cateval import first_by_hash
-from natcat_tf.text.wording import plain_label
-from natcat_tf.storage.stored_model import CATEGORIES
 from natcat_tf.storage import catalogue
+from natcat_tf.storage.names import CATEGORIES
+from natcat_tf.text.wording import plain_label
 
 TEXTS = 2000
 CALIBRATION_TEXTS = 300  # As sentence-transformers takes.

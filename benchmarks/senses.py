@@ -15,8 +15,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from natcat_tf.evaluation.task import text_hash
+from natcat_tf.models.sense_engine import SenseEngine
 from natcat_tf.reproduction.pwsd.table5_report import DATASETS
-from natcat_tf.models.sense_fusion import SenseEngine
 from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.training import devices
 from natcat_tf.training.labelled import read_examples
@@ -77,13 +77,13 @@ def prediction() -> None:
                 dense.lora = None  # A loaded model's adapters are merged.
     fused = engines["pwsd"]
     engines["pwsd, with spaCy"] = SenseEngine(
-        fused.network, SenseFinder("pwsd", "spacy", "lexnames", fused.finder.limit), fused.vectors
+        fused.runtime, SenseFinder("pwsd", "spacy", "lexnames", fused.finder.limit), fused.vectors
     )
     for engine in engines.values():
         engine.inputs(texts)  # Fills the cache of glosses.
 
     def predict(engine: SenseEngine, size: int, turn: int) -> None:
-        engine.features(texts[turn * size : (turn + 1) * size], None)
+        engine.features(texts[turn * size : (turn + 1) * size])
 
     for size, rounds in ((1, 10 * ROUNDS), (BATCH, ROUNDS)):
         calls = {name: functools.partial(predict, each, size) for name, each in engines.items()}

@@ -52,9 +52,8 @@ def all_systems() -> list[System]:
 
 
 def _zoo_models() -> list[System]:
-    from natcat_tf.storage.manifest import DualEncoderConfig  # The peers have no natcat_tf.
-    from natcat_tf.zoo import handles
     from natcat_tf.storage import catalogue
+    from natcat_tf.zoo import handles
 
     manifests = {n: handles.resolve(n).manifest for n in ZOO_MODELS if catalogue.has(n)}
     return [
@@ -64,7 +63,7 @@ def _zoo_models() -> list[System]:
             name,
             "natcat",
             precision,
-            reads="apart" if isinstance(manifest.network, DualEncoderConfig) else "one_pass",
+            reads="apart" if manifest.network.embeds else "one_pass",
             scored=True,
             default=precision == manifest.precision,
         )

@@ -7,8 +7,7 @@ import argparse
 import itertools
 
 from natcat_tf import zoo
-from natcat_tf.training.documents import all_documents
-from natcat_tf.training.documents import is_held_out
+from natcat_tf.training.documents import all_documents, is_held_out
 from natcat_tf.training.recipe import read_recipe
 
 WORDS = 100

@@ -4,11 +4,10 @@ import inspect
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from natcat_tf.system import extras
 from natcat_tf.classifiers import inputs
-from natcat_tf.classifiers.inputs import Labels
-from natcat_tf.classifiers.inputs import Text
+from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.storage import catalogue
+from natcat_tf.system import extras
 from natcat_tf.zoo.handles import Handle
 from natcat_tf.zoo.pinning import PinnedModel
 
@@ -63,7 +62,7 @@ class ClassifierHandler(ModelHandler[Text, PredictionResult, Any]):
         options = {"multi_label": multi_label, "threshold": inputs.check_threshold(threshold)}
         self.options = {name: value for name, value in options.items() if value is not None}
 
-    def load_model(self) -> "FixedClassifier":
+    def load_model(self) -> FixedClassifier:
         model = self.pinned.load()
         fixed = model if self.labels is None else model.with_labels(self.labels)
         return fixed.with_options(**self.options)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from natcat_tf.system import extras
 from natcat_tf.classifiers import inputs
 from natcat_tf.storage import catalogue
+from natcat_tf.system import extras
 from natcat_tf.zoo.handles import Handle
 from natcat_tf.zoo.pinning import PinnedModel
 
@@ -78,7 +78,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     @property
-    def classifier_(self) -> "FixedClassifier":
+    def classifier_(self) -> FixedClassifier:
         """What was fitted, to `save` or `export`."""
         check_is_fitted(self)
         fixed = self._pinned.load().with_labels(self._settings.labels)
@@ -105,7 +105,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.two_d_array, tags.target_tags.required = False, False
         return tags
 
-    def _classify(self, X: Any) -> "list[Prediction]":
+    def _classify(self, X: Any) -> list[Prediction]:
         return self.classifier_.classify(_texts(X))
 
     def _words(self, targets: list[Any] | None) -> dict[Any, str]:

@@ -73,15 +73,17 @@ def write_backbone(folder, family):
 
 def write_tiny_model(folder, backbone, kind):
     """`kind` is "dual", "one_pass" or "pair"."""
-    from natcat_tf.storage import manifest
-    from natcat_tf.storage import stored_model
-    from natcat_tf.storage.networks import build_network
+    from natcat_tf.models.binary_scorer import BinaryScorerConfig
+    from natcat_tf.models.dual_encoder import DualEncoderConfig
+    from natcat_tf.storage import manifest, names
+    from natcat_tf.storage.arrays import encode_arrays
+    from natcat_tf.storage.saving import write_model
 
     if kind == "dual":
-        config = manifest.DualEncoderConfig(text_prompt="query:", label_prompt="query:", scale=20)
+        config = DualEncoderConfig(text_prompt="query:", label_prompt="query:", scale=20)
     else:
-        config = manifest.BinaryScorerConfig(layout=kind)
-    network = build_network(config, backbone)
+        config = BinaryScorerConfig(layout=kind)
+    network = config.build(backbone)
     network.encoder.add_lora(2, seed=0)
     random = np.random.default_rng(1)
     weights = {
@@ -89,14 +91,14 @@ def write_tiny_model(folder, backbone, kind):
         for name, value in network.trained_weights().items()
     }
     files = {f"backbone/{file.name}": file for file in backbone.iterdir()}
-    files[stored_model.WEIGHTS] = stored_model.encode_arrays(weights)
+    files[names.WEIGHTS] = encode_arrays(weights)
     if kind == "dual":
-        files[stored_model.CATEGORIES] = "".join(f"{name}\t3\n" for name in CATEGORIES).encode()
+        files[names.CATEGORIES] = "".join(f"{name}\t3\n" for name in CATEGORIES).encode()
     described = manifest.Manifest(
         name=folder.name,
         network=config,
         backbone=None,
         calibration=manifest.Calibration(slope=0.8, bias=0.1, temperature=0.7),
     )
-    stored_model.write_model(folder, described, files)
+    write_model(folder, described, files)
     return folder

@@ -6,9 +6,8 @@ from typing import Any
 
 from benchmarks import lora_job
 from benchmarks.checkpoints import E5_BASE, snapshot
-from natcat_tf.models.network import Network
 from natcat_tf.models.dual_encoder import DualEncoderConfig
-from natcat_tf.storage.networks import build_network
+from natcat_tf.models.network import Network
 from natcat_tf.training.batch import Batch
 from natcat_tf.training.devices import choose_strategy
 from natcat_tf.training.loop import Trainer
@@ -37,7 +36,7 @@ def main() -> None:
     strategy = choose_strategy()
     config = DualEncoderConfig(text_prompt="query:", label_prompt="query:", scale=50.0)
     with strategy.scope():
-        network = build_network(config, snapshot(E5_BASE), dtype=SETTINGS.precision)
+        network = config.build(snapshot(E5_BASE), dtype=SETTINGS.precision)
         network.encoder.add_lora(lora_job.RANK, seed=1, top_layers=lora_job.TOP_LAYERS)
     batch = Batch(*lora_job.batch(network.tokenizer))
     trainer = Trainer(network, SETTINGS, OneBatch(network, batch), strategy)

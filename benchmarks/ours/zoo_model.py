@@ -26,9 +26,9 @@ class ZooModel(Runner):
     def tokens(self, text: str, labels: list[str]) -> int:
         engine = self.model.engine
         (ids,) = engine.tokenizer([text])
-        if engine.embeds:
-            return len(engine.traits.text_opening) + len(ids) + 1
-        return len(ids) + 2 + sum(map(len, engine.label_ids(labels)))
+        if self.model.stored.manifest.network.embeds:
+            return len(engine.traits["text_opening"]) + len(ids) + 1
+        return len(ids) + 2 + sum(map(len, engine.tokenize_labels(labels)))
 
     def config(self) -> dict[str, Any]:
         self.folder = self.model.stored.backbone_folder()  # It checks files, so not on loading.

@@ -4,6 +4,7 @@ KerasHub's own `call` cannot attend to stored keys and values, pays for a whole 
 under LoRA, and approximates BERT's GELU.
 """
 
+import math
 from collections.abc import Callable
 
 import keras
@@ -40,8 +41,8 @@ class Projection:
     def __init__(self, layer: keras.Layer, path: str) -> None:
         self.kernel = find_weight(layer, f"{path}/kernel")
         self.bias = find_weight(layer, f"{path}/bias")
-        self.units = int(self.bias.value.shape.num_elements())
-        self.input_dim = int(self.kernel.value.shape.num_elements()) // self.units
+        self.units = math.prod(self.bias.shape)
+        self.input_dim = math.prod(self.kernel.shape) // self.units
         self.lora: tuple[keras.Variable, keras.Variable] | None = None
 
     def __call__(self, x: Tensor) -> Tensor:

@@ -5,15 +5,11 @@ from collections.abc import Mapping
 
 import keras
 import numpy as np
-import tensorflow as tf
 from keras import ops
 
-from natcat_tf.backbones.block import Block
-from natcat_tf.backbones.block import Dropout
-from natcat_tf.backbones.block import KeysAndValues
-from natcat_tf.backbones.block import Norm
+from natcat_tf.backbones.block import Block, Dropout, KeysAndValues, Norm, find_weight
+from natcat_tf.system.lazy import tf
 from natcat_tf.text.arrays import Tensor
-from natcat_tf.backbones.block import find_weight
 from natcat_tf.text.padding import is_token
 
 # Low enough that softmax gives exactly zero, yet finite in float16.
@@ -84,10 +80,15 @@ class Encoder(keras.Layer):
         if seed is None or not self.dropout_rate:
             return lambda x: x
         sites = itertools.count()
-        # Keras's dropout keeps its seed as state, which a resumed run would have to restore.
-        return lambda x: tf.nn.experimental.stateless_dropout(
-            x, self.dropout_rate, seed=seed + ops.array([0, next(sites)], "int32")
-        )
+
+        def dropout(x: Tensor) -> Tensor:
+            own = seed + ops.array([0, next(sites)], "int32")
+            if keras.backend.backend() != "tensorflow":
+                return keras.random.dropout(x, self.dropout_rate, seed=ops.cast(own, "uint32"))
+            # There Keras takes no tensor as a seed, and a resumed run would have to restore state.
+            return tf.nn.experimental.stateless_dropout(x, self.dropout_rate, seed=own)
+
+        return dropout
 
     def add_lora(self, rank: int, *, seed: int, top_layers: int | None = None) -> None:
         """Freezes the backbone, and adds a low-rank term to each dense layer of its top blocks."""

@@ -11,8 +11,7 @@ from sklearn.preprocessing import normalize
 from tqdm.auto import tqdm
 
 from natcat_tf.classifiers import inputs
-from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
-from natcat_tf.text.wording import plain_label
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS, plain_label
 
 CELLS_AT_ONCE = 20_000_000  # Texts × articles. Nearly every article shares a word with a text.
 CONCEPTS = 500  # With all of them, a common word such as "world" is near every text.
@@ -42,7 +41,7 @@ class ESA:
         self.fingerprint = f"esa-2 {hashlib.sha256(b''.join(hashes)).hexdigest()}"
 
     @classmethod
-    def from_dataset(cls, name: str) -> "ESA":
+    def from_dataset(cls, name: str) -> ESA:
         """With every article of a `natcat` or `natcat_dumps` dataset."""
         import tfds_builders
 

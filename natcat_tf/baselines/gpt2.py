@@ -2,26 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import tensorflow as tf
 
+from natcat_tf.baselines.prompts import Prompts, chain, stack, tree
 from natcat_tf.classifiers import inputs
-from natcat_tf.models.language_model import LanguageModel
-from natcat_tf.models.language_model import build_language_model
-from natcat_tf.baselines.prompts import Ids
-from natcat_tf.baselines.prompts import Prompts
-from natcat_tf.baselines.prompts import chain
-from natcat_tf.baselines.prompts import stack
-from natcat_tf.baselines.prompts import tree
-from natcat_tf.system.progress import progress_bar
-from natcat_tf.text.wording import plain_label
+from natcat_tf.models.language_model import LanguageModel, LanguageModelConfig
 from natcat_tf.storage import backbones
-from natcat_tf.storage.backbone_key import backbone_key
-from natcat_tf.models.language_model import LanguageModelConfig
-from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.backbones import backbone_key
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.storage.checksums import digest
+from natcat_tf.system.progress import progress_bar
+from natcat_tf.system.records import digest
+from natcat_tf.text.tokenizer import Ids
+from natcat_tf.text.wording import plain_label
 
 BATCH_TOKENS = 768  # Each may need a float for every word of the vocabulary.
 
@@ -40,21 +35,19 @@ class GPT2:
         self._read = tf.function(lambda rows: network(rows), signature, autograph=False)
 
     @classmethod
-    def from_backbone(cls, config: LanguageModelConfig, source: str) -> "GPT2":
+    def from_backbone(cls, config: LanguageModelConfig, source: str) -> GPT2:
         """`source` is a folder of Hugging Face files, or `owner/repo`, perhaps with `@revision`."""
         folder = Path(source)
         if not folder.is_dir():
             folder = backbones.fetch(backbones.pin(*source.split("@", 1)))
-        return cls(build_language_model(folder), config, backbone_key(folder))
+        return cls(cast(LanguageModel, config.build(folder)), config, backbone_key(folder))
 
     @classmethod
-    def from_stored(cls, stored: StoredModel) -> "GPT2":
+    def from_stored(cls, stored: StoredModel) -> GPT2:
         config = stored.manifest.network
         if not isinstance(config, LanguageModelConfig):
             raise ValueError(f"Expected a fine-tuned GPT-2. Received: {stored.folder}")
-        network = build_language_model(stored.backbone_folder())
-        network.apply_trained_weights(stored.arrays(WEIGHTS))
-        return cls(network, config, stored.fingerprint)
+        return cls(cast(LanguageModel, stored.network()), config, stored.fingerprint)
 
     def score(
         self, texts: inputs.Text | Iterable[inputs.Text], labels: inputs.Labels

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from natcat_tf import zoo
-from natcat_tf.storage.manifest import MANIFEST
 from natcat_tf.models.language_model import LanguageModelConfig
 from natcat_tf.storage.manifest import read_manifest
+from natcat_tf.storage.names import MANIFEST
 from natcat_tf.storage.stored_model import StoredModel
 
 WIKIPEDIA = "natcat/wiki"
@@ -27,7 +27,7 @@ def load(handle: str | os.PathLike[str]) -> Any:
     name, _, source = str(handle).partition(":")
     folder = Path(handle).expanduser()
     if os.path.isfile(folder / MANIFEST):
-        if isinstance(read_manifest(folder).network, LanguageModelConfig):
+        if not read_manifest(folder).network.classifies:
             from natcat_tf.baselines.gpt2 import GPT2
 
             return GPT2.from_stored(StoredModel.open(folder))

@@ -5,11 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from natcat_tf.models.language_model import LanguageModel
-from natcat_tf.text.tokenizer import PAD
-from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
-from natcat_tf.text.wording import plain_text
-
-Ids = list[int]
+from natcat_tf.text.tokenizer import PAD, Ids
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS, plain_text
 
 MAX_TEXT_TOKENS = 250  # With the words before it, about the paper's 256.
 QUESTION = "<|question|> Which of these categories describes the document? {}"

@@ -3,24 +3,24 @@
 import collections
 import functools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 
 from natcat_tf.classifiers import inputs
-from natcat_tf.engine import Engine
+from natcat_tf.classifiers.chunks import embed_texts
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
-from natcat_tf.classifiers.inputs import Labels
-from natcat_tf.classifiers.inputs import Text
-from natcat_tf.models.decision import Head
+from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.classifiers.prediction import Prediction
+from natcat_tf.classifiers.tagging import Reranker, Tagger
+from natcat_tf.models.engine import Engine
+from natcat_tf.runtime.opening import open_engine, shared_engine
+from natcat_tf.storage import catalogue, saving
 from natcat_tf.storage.manifest import FixedLabels
-from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.storage.checksums import digest
-from natcat_tf.classifiers.tagging import Reranker
-from natcat_tf.classifiers.tagging import Tagger
+from natcat_tf.storage.stored_model import OutsideScorer, StoredModel
+from natcat_tf.system.records import digest
 
 
 class Classifier:
@@ -35,13 +35,10 @@ class Classifier:
         model.classify(texts, labels, multi_label=True, threshold=0.3)
     """
 
-    def __init__(
-        self, stored: StoredModel, engine: Engine, load_retriever: Callable[[str], Any]
-    ) -> None:
+    def __init__(self, stored: StoredModel, engine: Engine) -> None:
         self.stored = stored
         self.engine = engine
         self.calibration = stored.manifest.calibration
-        self._load_retriever = load_retriever
         self._fixed = functools.lru_cache(maxsize=4)(self._fix_labels)
 
     @property
@@ -53,6 +50,37 @@ class Classifier:
     def fingerprint(self) -> str:
         """Changes whenever a score could."""
         return digest(self.stored.fingerprint, self.calibration)
+
+    @property
+    def non_commercial(self) -> bool:
+        """Whether it uses data whose licence allows nothing else."""
+        return self.stored.non_commercial
+
+    @functools.cached_property
+    def members(self) -> list[Any]:
+        """The models that it combines, if any. Their logits are each label's own log-odds."""
+        return [
+            stored.scorer
+            if isinstance(stored, OutsideScorer)
+            else _independent(classifier_of(stored, member.engine))
+            for stored, member in zip(self.stored.members, self.engine.members, strict=True)
+        ]
+
+    @property
+    def combine(self) -> Callable[[Sequence[np.ndarray]], np.ndarray] | None:
+        """Gives `score` from that of each of its `members`, where those are enough."""
+        return self.engine.combine
+
+    def __getstate__(self) -> StoredModel:
+        return self.stored
+
+    def __setstate__(self, stored: StoredModel) -> None:
+        Classifier.__init__(self, stored, shared_engine(stored))
+
+    def __deepcopy__(self, _: object = None) -> Classifier:
+        return Classifier(self.stored, self.engine)  # Neither ever changes.
+
+    __copy__ = __deepcopy__
 
     def __repr__(self) -> str:
         return f"Classifier({self.stored.manifest.name!r}, version={self.stored.manifest.version})"
@@ -99,6 +127,10 @@ class Classifier:
         """Logits [texts, labels]. A logit's sigmoid is the label's independent probability."""
         return self.with_labels(labels).score(texts)
 
+    def embed(self, texts: Text | Iterable[Text]) -> np.ndarray:
+        """A dual encoder's unit vectors [texts, width]. A blank text has none, and is an error."""
+        return embed_texts(self.engine, texts)
+
     def with_labels(
         self, labels: Labels, *, multi_label: bool = False, threshold: float | None = None
     ) -> FixedClassifier:
@@ -135,27 +167,54 @@ class Classifier:
 
     @functools.cached_property
     def tagger(self) -> Tagger | Reranker:
-        if retriever := self.stored.manifest.retriever:
-            return Reranker(self._load_retriever(retriever).tagger, self.score)
-        return Tagger(self.stored, self.engine)
+        """A model that cannot search reranks its retriever's tags, or its first member's."""
+        manifest = self.stored.manifest
+        if manifest.retriever:  # A name within the zoo, never a path or a URL.
+            stored = StoredModel.open(catalogue.find(manifest.retriever))
+            first = open_classifier(stored.with_precision(manifest.precision))
+        elif self.members:
+            first = self.members[0]
+        else:
+            return Tagger(self.stored, self.engine)
+        if not isinstance(first, Classifier):
+            raise TypeError(f"Expected the first model to be one that tags. Received: {first!r}")
+        retriever = first.tagger.retriever if isinstance(first.tagger, Reranker) else first.tagger
+        return Reranker(retriever, self.score)
+
+    def to_stored(self) -> StoredModel:
+        """What `save` writes."""
+        return self.stored
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a folder that `zoo.load` opens. It replaces nothing but an earlier save."""
-        self.stored.save_copy(Path(path), self.stored.manifest, {})
+        saving.save(self.stored, Path(path))
 
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Writes the next version of a SavedModel that takes labels with each text."""
         from natcat_tf.export import export_open
 
-        return export_open(Path(path), self.engine.network, self.calibration)
+        return export_open(Path(path), self.engine, self.calibration)
 
     def _fix_labels(self, labels: tuple[tuple[str, str], ...]) -> FixedClassifier:
-        label_ids = self.engine.tokenize_labels(dict(sorted(labels)))
-        raw, calibration = self.engine.head(label_ids), self.calibration
-        head = Head(
-            calibration.slope * raw.weights, calibration.slope * raw.bias + calibration.bias
-        )
+        engine = self.engine.with_labels(dict(sorted(labels)))
         settings = FixedLabels(
             labels=dict(labels), multi_label=False, threshold=None, temperature=self.temperature
         )
-        return FixedClassifier(self.stored, self.engine, settings, label_ids, head)
+        head = self.calibration.applied_to(engine.head())
+        return FixedClassifier(self.stored, engine, settings, head)
+
+
+def open_classifier(stored: StoredModel) -> Classifier | FixedClassifier:
+    return classifier_of(stored, open_engine(stored))
+
+
+def classifier_of(stored: StoredModel, engine: Engine) -> Classifier | FixedClassifier:
+    """A `FixedClassifier` if the model was saved with labels."""
+    if stored.manifest.fixed:
+        return FixedClassifier.restore(stored, engine)
+    return Classifier(stored, engine)
+
+
+def _independent(model: Classifier | FixedClassifier) -> Classifier | FixedClassifier:
+    """A softmax classifier's logits are each label's own log-odds only with `multi_label`."""
+    return model.with_options(multi_label=True) if isinstance(model, FixedClassifier) else model

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from natcat_tf.learning import adaptation
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
-from natcat_tf.models.decision import Head
-from natcat_tf.models.decision import decide
+from natcat_tf.learning import adaptation
+from natcat_tf.models.decision import Head, decide
 
 FOLDS = 5
 
@@ -60,16 +59,15 @@ class EncodedTexts:
 
     def _fit(self, answers: np.ndarray, used: np.ndarray | slice = slice(None)) -> Head:
         head, settings = self.classifier.head, self.classifier.settings
-        return Head(
-            *adaptation.adapt(
-                self.features[used],
-                head.weights,
-                head.bias,
-                answers[used],
-                temperature=settings.temperature,
-                multi_label=settings.multi_label,
-            )
+        weights, bias = adaptation.adapt(
+            self.features[used],
+            head.weights,
+            head.bias,
+            answers[used],
+            temperature=settings.temperature,
+            multi_label=settings.multi_label,
         )
+        return dataclasses.replace(head, weights=weights, bias=bias)
 
     def _count_right(self, head: Head, rows: np.ndarray) -> int:
         settings = self.classifier.settings

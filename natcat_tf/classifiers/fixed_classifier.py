@@ -1,34 +1,31 @@
 """A model with its labels and options settled."""
 
+import copy
 import dataclasses
 import functools
-import itertools
-import operator
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, overload
 
-import msgspec
 import numpy as np
 
 from natcat_tf.classifiers import inputs
-from natcat_tf.engine import Engine
-from natcat_tf.engine import Features
-from natcat_tf.engine import Ids
-from natcat_tf.system.progress import progress_bar
+from natcat_tf.classifiers.chunks import embed_texts, in_chunks
+from natcat_tf.classifiers.explanation import Explanation
 from natcat_tf.classifiers.inputs import Text
-from natcat_tf.models.decision import Head
-from natcat_tf.models.decision import decide
 from natcat_tf.classifiers.prediction import Prediction
+from natcat_tf.models.decision import Head, decide
+from natcat_tf.models.engine import Engine, Features
 from natcat_tf.runtime import blas
+from natcat_tf.runtime.opening import shared_engine, with_own_labels
+from natcat_tf.storage import saving
+from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.manifest import FixedLabels
-from natcat_tf.storage.stored_model import HEAD
+from natcat_tf.storage.names import HEAD
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.storage.checksums import digest
-from natcat_tf.storage.stored_model import encode_arrays
+from natcat_tf.system.records import digest
 
-TEXTS_PER_CHUNK = 1_024
 RANKED_AT_ONCE = 500  # With more labels, a Prediction ranks its `scores` when they are read.
 _UNCHANGED: Any = object()
 
@@ -42,23 +39,21 @@ class FixedClassifier:
         news.classify("Oil tops $50 a barrel").label
         news.save("news")
 
-    `label_ids` and the columns of `head` follow `sorted_labels`, so that neither ties nor rounding
-    depend on the order in which the labels were given.
+    The labels of `engine` and the columns of `head` follow `sorted_labels`, so that neither ties
+    nor rounding depend on the order in which the labels were given.
     """
 
     stored: StoredModel
     engine: Engine
     settings: FixedLabels
-    label_ids: list[Ids]
     head: Head
 
     @classmethod
-    def restore(cls, stored: StoredModel, engine: Engine, fixed: FixedLabels) -> "FixedClassifier":
-        label_ids = engine.tokenize_labels(dict(sorted(fixed.labels.items())))
-        features = (engine.traits.hidden_dim,) if engine.embeds else ()
-        return cls(
-            stored, engine, fixed, label_ids, Head(**stored.head((*features, len(label_ids))))
-        )
+    def restore(cls, stored: StoredModel, engine: Engine) -> FixedClassifier:
+        """Of a model that was saved with labels."""
+        assert stored.manifest.fixed
+        engine, head = with_own_labels(stored, engine)
+        return cls(stored, engine, stored.manifest.fixed, head)
 
     @property
     def labels(self) -> list[str]:
@@ -77,6 +72,26 @@ class FixedClassifier:
     def fingerprint(self) -> str:
         """Changes whenever an answer could."""
         return digest(self.stored.fingerprint, self.settings, self.labels, self._encoded_head())
+
+    @property
+    def non_commercial(self) -> bool:
+        """Whether it uses data whose licence allows nothing else."""
+        return self.stored.non_commercial
+
+    def __getstate__(self) -> StoredModel:
+        return self.to_stored()
+
+    def __setstate__(self, stored: StoredModel) -> None:
+        vars(self).update(vars(self.restore(stored, shared_engine(stored))))
+
+    def __copy__(self) -> FixedClassifier:
+        return copy.replace(self)
+
+    def __deepcopy__(self, _: object) -> FixedClassifier:
+        """It shares the engine, which never changes."""
+        return copy.replace(
+            self, settings=copy.deepcopy(self.settings), head=copy.deepcopy(self.head)
+        )
 
     def __repr__(self) -> str:
         return f"FixedClassifier({self.stored.manifest.name!r}, labels={self.labels!r:.200})"
@@ -97,39 +112,53 @@ class FixedClassifier:
         chunks = [self._logits(chunk)[:, columns] for chunk in self.features(texts)]
         return np.concatenate(chunks) if chunks else np.zeros((0, len(columns)), np.float32)
 
+    def embed(self, texts: Text | Iterable[Text]) -> np.ndarray:
+        """A dual encoder's unit vectors [texts, width]. A blank text has none, and is an error."""
+        return embed_texts(self.engine, texts)
+
+    @overload
+    def explain(self, texts: Text) -> Explanation: ...  # type: ignore[overload-overlap]
+    @overload
+    def explain(self, texts: Iterable[Text]) -> list[Explanation]: ...
+    def explain(self, texts: Any) -> Explanation | list[Explanation]:
+        """A sense classifier's `classify`, with each text's domain and the senses attended to."""
+        explanations = [
+            Explanation(prediction, **fields)
+            for features, reasons in in_chunks(self.engine.explain, texts)
+            for prediction, fields in zip(self._predict(features), reasons, strict=True)
+        ]
+        return explanations[0] if inputs.is_one_text(texts) else explanations
+
     def with_options(
         self, *, multi_label: bool = _UNCHANGED, threshold: float | None = _UNCHANGED
-    ) -> "FixedClassifier":
+    ) -> FixedClassifier:
         """The same classifier, with the options that are given changed."""
         settings = self.settings
         if multi_label is not _UNCHANGED:
-            settings = msgspec.structs.replace(settings, multi_label=bool(multi_label))
+            settings = copy.replace(settings, multi_label=bool(multi_label))
         if threshold is not _UNCHANGED:
-            settings = msgspec.structs.replace(
-                settings, threshold=inputs.check_threshold(threshold)
-            )
-        return dataclasses.replace(self, settings=settings)
+            settings = copy.replace(settings, threshold=inputs.check_threshold(threshold))
+        head = self.head.with_options(multi_label=settings.multi_label)
+        return copy.replace(self, settings=settings, head=head)
+
+    def to_stored(self) -> StoredModel:
+        """What `save` writes."""
+        stored = self.stored.with_files({HEAD: self._encoded_head()})
+        return stored.with_fields(fixed=self.settings, scores={})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a folder that `zoo.load` opens. It replaces nothing but an earlier save."""
-        manifest = msgspec.structs.replace(self.stored.manifest, fixed=self.settings, scores={})
-        self.stored.save_copy(Path(path), manifest, {HEAD: self._encoded_head()})
+        saving.save(self.to_stored(), Path(path))
 
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Writes the next version of a SavedModel for TF Serving, and gives its folder."""
         from natcat_tf.export import export_fixed
 
-        return export_fixed(
-            Path(path), self.engine.network, self.settings, self.label_ids, self.head
-        )
+        return export_fixed(Path(path), self.engine, self.settings, self.head)
 
     def features(self, texts: Any) -> Iterator[Features]:
         """What `head` maps to logits, a chunk of texts at a time."""
-        total = 1 if inputs.is_one_text(texts) else operator.length_hint(texts)
-        remaining = inputs.iterate_texts(texts)
-        with progress_bar("texts", total or None) as bar:
-            while chunk := list(itertools.islice(remaining, TEXTS_PER_CHUNK)):
-                yield self.engine.features(chunk, self.label_ids, bar)
+        return in_chunks(self.engine.features, texts)
 
     def _logits(self, features: Features) -> np.ndarray:
         with blas.one_thread():

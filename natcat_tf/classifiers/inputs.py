@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from natcat_tf.text.wording import MAX_LABEL_CHARACTERS
+
 Labels = Iterable[str] | Mapping[str, str]
 Text = str | None
 
 MAX_LABELS = 100_000
-MAX_LABEL_CHARACTERS = 2_000
 
 
 def is_missing(value: object) -> bool:

@@ -2,17 +2,20 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 import numpy as np
 import safetensors.numpy
 from filelock import FileLock
 
-from natcat_tf.system.cache import cache_dir
-from natcat_tf.engine import Engine
 from natcat_tf.models.decision import sigmoid
-from natcat_tf.storage.stored_model import CATEGORIES
+from natcat_tf.models.dual_encoder import DualEncoderEngine
+from natcat_tf.models.engine import Engine
+from natcat_tf.storage.names import CATEGORIES
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.storage.checksums import digest
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.system.records import digest
+from natcat_tf.system.replacing import replace_file
 
 Tags = dict[str, float]
 
@@ -26,14 +29,14 @@ class Tagger:
     """Searches the categories that a dual encoder was trained with."""
 
     def __init__(self, stored: StoredModel, engine: Engine) -> None:
-        if CATEGORIES not in stored.manifest.checksums:
+        if not (stored.has(CATEGORIES) and stored.manifest.network.embeds):
             raise ValueError(
                 "Expected a model that has categories to tag with, such as e5-natcat. "
                 f"Received: {stored.manifest.name}"
             )
         lines = stored.read(CATEGORIES).decode().rstrip("\n").split("\n")
         self.names, counts = zip(*(line.split("\t") for line in lines), strict=True)
-        self.engine = engine
+        self.engine = cast(DualEncoderEngine, engine)
         self.calibration = stored.manifest.calibration
         self.prior = FREQUENCY_WEIGHT * np.log(np.array(counts, np.float32))
         self.index = self._index(digest(stored.fingerprint, stored.manifest.checksums[CATEGORIES]))
@@ -42,16 +45,17 @@ class Tagger:
         path = cache_dir("tags") / f"{key}.safetensors"
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                head = self.engine.head(self.engine.label_ids(self.names))
+                ids = self.engine.tokenize_labels(self.names)
+                head = self.engine.vector_head(self.engine.label_vectors(ids))
                 arrays = {"weights": np.ascontiguousarray(head.weights), "bias": head.bias}
-                safetensors.numpy.save_file(arrays, path.with_suffix(".partial"))
-                path.with_suffix(".partial").replace(path)
+                with replace_file(path) as new:
+                    safetensors.numpy.save_file(arrays, new)
         return safetensors.numpy.load_file(path)
 
     def tag(self, texts: Iterator[str], top_k: int) -> list[Tags]:
         tags = []
         while chunk := list(itertools.islice(texts, TEXTS_PER_CHUNK)):
-            vectors, blank, _ = self.engine.features(chunk, [])
+            vectors, blank, _ = self.engine.embed(chunk)
             raw = vectors @ self.index["weights"] + self.index["bias"] + self.prior
             logits = self.calibration.slope * raw + self.calibration.bias
             for row, empty in zip(logits, blank, strict=True):

@@ -65,8 +65,7 @@ def command(
         options.require_labels(model, labels)
         texts = [row["text"] for row in tables.read_columns(file, {"text": column}, **how)]
 
-    from natcat_tf.classifiers.encoded_texts import FOLDS
-    from natcat_tf.classifiers.encoded_texts import EncodedTexts
+    from natcat_tf.classifiers.encoded_texts import FOLDS, EncodedTexts
 
     classifier = options.load_classifier(model, labels, multi_label, threshold, precision)
     encoded = EncodedTexts(classifier, texts, targets)

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from natcat_tf.cli import options
-from natcat_tf.cli import table_job
+from natcat_tf.cli import options, table_job
 from natcat_tf.cli.table_job import short
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ def command(
     table_job.run(load, **job)
 
 
-def _annotator(classifier: "FixedClassifier", top_k: int, all_scores: bool) -> table_job.Annotator:
+def _annotator(classifier: FixedClassifier, top_k: int, all_scores: bool) -> table_job.Annotator:
     multi_label = classifier.settings.multi_label
     top_k = min(top_k, len(classifier.labels))
     scored = classifier.labels if all_scores else ()
@@ -59,7 +58,7 @@ def _annotator(classifier: "FixedClassifier", top_k: int, all_scores: bool) -> t
         **{f"score_{name}": float for name in scored},
     }
 
-    def cells(prediction: "Prediction") -> list[Any]:
+    def cells(prediction: Prediction) -> list[Any]:
         return [
             prediction.label,
             short(prediction.score),

@@ -75,7 +75,7 @@ def stats(names: tuple[str, ...], source: Path | None) -> None:
         _print_table(columns, [list(row.values()) for row in rows])
 
 
-def _splits(dataset: "FileBuilder") -> str:
+def _splits(dataset: FileBuilder) -> str:
     return "; ".join(
         f"{name} {split.num_examples:,}" + (" (unofficial)" * (name in dataset.unofficial_splits))
         for name, split in dataset.info.splits.items()

@@ -11,8 +11,7 @@ from natcat_tf.cli import options
 from natcat_tf.system.extras import require
 
 if TYPE_CHECKING:
-    from natcat_tf.evaluation import Evaluation
-    from natcat_tf.evaluation import Suite
+    from natcat_tf.evaluation import Evaluation, Suite
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -125,7 +124,7 @@ def _check_output(path: Path, suffix: str, inputs: list[Path | None]) -> None:
         raise NotADirectoryError(f"Expected an output in a folder that exists. Received: {path}")
 
 
-def _suite(kind: str, choice: dict[str, Any]) -> "Suite":
+def _suite(kind: str, choice: dict[str, Any]) -> Suite:
     from natcat_tf import evaluation
 
     source = choice["source"]
@@ -141,7 +140,7 @@ def _suite(kind: str, choice: dict[str, Any]) -> "Suite":
     return _file_suite(choice, wordings)
 
 
-def _file_suite(choice: dict[str, Any], wordings: dict[str, Any]) -> "Suite":
+def _file_suite(choice: dict[str, Any], wordings: dict[str, Any]) -> Suite:
     from natcat_tf import evaluation
 
     columns = {key: choice[key] for key in TABLE_OPTIONS}
@@ -157,7 +156,7 @@ def _file_suite(choice: dict[str, Any], wordings: dict[str, Any]) -> "Suite":
 def _load(handles: tuple[str, ...], ensemble: bool) -> Iterator[tuple[str, Any]]:
     """One model at a time, unless the ensemble needs them all."""
     from natcat_tf import baselines
-    from natcat_tf.ensemble import ensemble_of
+    from natcat_tf.classifiers.ensembles import ensemble_of
 
     members = []
     for handle in dict.fromkeys(handles):
@@ -169,8 +168,8 @@ def _load(handles: tuple[str, ...], ensemble: bool) -> Iterator[tuple[str, Any]]
 
 
 def _evaluate(
-    name: str, model: Any, suite: "Suite", choice: dict[str, Any], *, adapt: bool, cache: bool
-) -> "Evaluation":
+    name: str, model: Any, suite: Suite, choice: dict[str, Any], *, adapt: bool, cache: bool
+) -> Evaluation:
     from natcat_tf import evaluation
 
     if hasattr(model, "labels"):  # A saved classifier has its own wording, and is adapted already.

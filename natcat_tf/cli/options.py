@@ -94,8 +94,8 @@ def load_classifier(
     labels: dict[str, str] | None,
     multi_label: bool | None,
     threshold: float | None,
-    precision: "Precision | None" = None,
-) -> "FixedClassifier":
+    precision: Precision | None = None,
+) -> FixedClassifier:
     """Loads `model` and fixes its labels. A saved classifier keeps the options not given."""
     require_labels(model, labels)
 

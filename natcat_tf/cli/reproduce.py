@@ -2,8 +2,7 @@
 
 import click
 
-from natcat_tf.cli import reproduce_natcat
-from natcat_tf.cli import reproduce_pwsd
+from natcat_tf.cli import reproduce_natcat, reproduce_pwsd
 
 
 @click.group("reproduce", commands=[*reproduce_natcat.COMMANDS, *reproduce_pwsd.COMMANDS])

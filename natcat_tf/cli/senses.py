@@ -96,7 +96,7 @@ def _explain(model: str, document: str, as_json: bool) -> str:
     from natcat_tf import zoo
 
     classifier = zoo.load(model)
-    if not hasattr(classifier, "explain"):
+    if not classifier.stored.manifest.network.shows_senses:
         raise ValueError(f"Expected a sense classifier, such as pwsd-agnews. Received: {model}")
     found = classifier.explain(document)
     label, score = found.prediction.label, found.prediction.score
@@ -113,7 +113,7 @@ def _explain(model: str, document: str, as_json: bool) -> str:
     return f"{title}\n\n{tabulate(rows, header, floatfmt='.3f', disable_numparse=[1, 3])}"
 
 
-def _describe(found: "Disambiguation") -> str:
+def _describe(found: Disambiguation) -> str:
     from tabulate import tabulate
 
     if found.domain is None:

@@ -13,16 +13,11 @@ from natcat_tf import __version__
 from natcat_tf.cli import options
 from natcat_tf.cli.arguments import find_path
 from natcat_tf.cli.summary import Summary
-from natcat_tf.tables import columns
-from natcat_tf.tables import formats
-from natcat_tf.tables import reading
-from natcat_tf.tables import writing
+from natcat_tf.tables import columns, formats, reading, writing
 from natcat_tf.tables.destination import Destination
-from natcat_tf.tables.journal import Answer
-from natcat_tf.tables.journal import Journal
+from natcat_tf.tables.journal import Answer, Journal
 from natcat_tf.tables.repeats import skip_repeats
-from natcat_tf.tables.table import Chunk
-from natcat_tf.tables.table import Table
+from natcat_tf.tables.table import Chunk, Table
 
 job_options = options.together(
     click.argument("arguments", nargs=-1, metavar="[FILE | TEXT...]"),

@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from natcat_tf.cli import options
-from natcat_tf.cli import table_job
+from natcat_tf.cli import options, table_job
 
 
 @click.command("tag")
@@ -44,7 +43,7 @@ def _annotator(handle: str, precision: Any, top_k: int) -> table_job.Annotator:
         searcher.engine.forget()
         ranked = [table_job.ranked_cells(tags, top_k) for tags in model.tag(texts, top_k=top_k)]
         # The engine remembers these texts' vectors, so asking again only tokenizes.
-        cut = searcher.engine.features([text or "" for text in texts], []).truncated.tolist()
+        cut = searcher.engine.features([text or "" for text in texts]).truncated.tolist()
         return [[*cells[:2], flag, *cells[2:]] for cells, flag in zip(ranked, cut, strict=True)]
 
     runners_up = dict(list(table_job.ranked_columns(top_k).items())[2:])

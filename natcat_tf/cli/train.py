@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from natcat_tf.cli import options
-from natcat_tf.tables.formats import SUFFIXES
-from natcat_tf.tables.formats import suffix
+from natcat_tf.tables.formats import SUFFIXES, suffix
 
 
 @click.command("train")

@@ -15,8 +15,8 @@ def command() -> None:
 @command.command("list")
 def list_command() -> None:
     """The models that ship with the package, and their scores."""
-    from natcat_tf.storage.manifest import read_manifest
     from natcat_tf.storage import catalogue
+    from natcat_tf.storage.manifest import read_manifest
 
     manifests = {
         f"{name}/{version}": read_manifest(catalogue.find(f"{name}/{version}"))
@@ -41,11 +41,13 @@ def show_command(model: str, refresh: bool) -> None:
 
     stored = resolve(model, refresh=refresh)
     manifest, pinned = stored.manifest, stored.manifest.backbone
+    included = "" if stored.members else "included"
     facts = {
         "model": f"{manifest.name}/{manifest.version}",
         "description": manifest.description,
         "network": f"{manifest.network!r}".replace("Config(", "(", 1),
-        "backbone": f"{pinned.repository}@{pinned.revision}" if pinned else "included",
+        "backbone": f"{pinned.repository}@{pinned.revision}" if pinned else included,
+        "members": ", ".join(member.name for member in stored.members),
         "training data": ", ".join(manifest.training_data),
         "licence": manifest.licence,
         "labels": ", ".join(map(repr, manifest.fixed.labels)) if manifest.fixed else "any",
@@ -65,10 +67,8 @@ def show_command(model: str, refresh: bool) -> None:
 def pack_command(model: str, archive: Path, with_backbone: bool, tfhub: bool) -> None:
     """Write MODEL to ARCHIVE, a new .tar.gz that `--model` and `zoo.load` open."""
     from natcat_tf import zoo
-    from natcat_tf.storage import archives
-    from natcat_tf.storage import checksums
-    from natcat_tf.zoo import handles
-    from natcat_tf.zoo import packing
+    from natcat_tf.storage import archives, checksums
+    from natcat_tf.zoo import handles, packing
 
     archives.check_destination(archive)
     if tfhub:
@@ -81,6 +81,6 @@ def pack_command(model: str, archive: Path, with_backbone: bool, tfhub: bool) ->
 def _print(rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        line = "  ".join(map(str.ljust, row, widths)).rstrip()
+        line = "  ".join(map(str.ljust, row, widths, strict=False)).rstrip()
         # A stranger's manifest must not steer the terminal.
         click.echo("".join(letter if letter.isprintable() else " " for letter in line))

@@ -3,17 +3,13 @@
 from natcat_tf.evaluation.cateval import cateval_tasks
 from natcat_tf.evaluation.intents import intent_tasks
 from natcat_tf.evaluation.labelled_file import file_task
-from natcat_tf.evaluation.report import write_html
-from natcat_tf.evaluation.report import write_json
-from natcat_tf.evaluation.results import Evaluation
-from natcat_tf.evaluation.results import TaskResult
+from natcat_tf.evaluation.report import write_html, write_json
+from natcat_tf.evaluation.results import Evaluation, TaskResult
 from natcat_tf.evaluation.runner import evaluate
 from natcat_tf.evaluation.summary import summary_text
-from natcat_tf.evaluation.task import Suite
-from natcat_tf.evaluation.task import Task
+from natcat_tf.evaluation.task import Suite, Task
 from natcat_tf.evaluation.tuning import tuning_tasks
-from natcat_tf.models.scorer import FixedLabels
-from natcat_tf.models.scorer import Scorer
+from natcat_tf.models.scorer import FixedLabels, Scorer
 
 __all__ = [
     "Evaluation",

@@ -8,10 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from natcat_tf.evaluation.task import Suite
-from natcat_tf.evaluation.task import Task
-from natcat_tf.evaluation.task import choose
-from natcat_tf.evaluation.task import text_hash
+from natcat_tf.evaluation.task import Suite, Task, choose, text_hash
 
 Source = str | os.PathLike[str] | None
 

@@ -2,13 +2,9 @@
 
 from collections import defaultdict
 
-from natcat_tf.evaluation.cateval import Source
-from natcat_tf.evaluation.cateval import first_by_hash
-from natcat_tf.evaluation.task import Suite
-from natcat_tf.evaluation.task import Task
-from natcat_tf.evaluation.task import text_hash
-from natcat_tf.evaluation.tuning import ReservedTexts
-from natcat_tf.evaluation.tuning import read_tuning_file
+from natcat_tf.evaluation.cateval import Source, first_by_hash
+from natcat_tf.evaluation.task import Suite, Task, text_hash
+from natcat_tf.evaluation.tuning import ReservedTexts, read_tuning_file
 
 TUNING_TEXTS_A_LABEL = 8
 

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from natcat_tf.evaluation.task import Labels
-from natcat_tf.evaluation.task import Task
+from natcat_tf.evaluation.task import Labels, Task
 from natcat_tf.tables.answers import read_answers
 
 

@@ -10,13 +10,14 @@ import jinja2
 import numpy as np
 
 from natcat_tf.evaluation import metrics
-from natcat_tf.evaluation.results import Evaluation
-from natcat_tf.evaluation.results import TaskResult
-from natcat_tf.evaluation.summary import percent
-from natcat_tf.evaluation.summary import summary_notes
-from natcat_tf.evaluation.summary import summary_table
-from natcat_tf.evaluation.summary import summary_title
-from natcat_tf.evaluation.summary import with_adapted
+from natcat_tf.evaluation.results import Evaluation, TaskResult
+from natcat_tf.evaluation.summary import (
+    percent,
+    summary_notes,
+    summary_table,
+    summary_title,
+    with_adapted,
+)
 
 MATRIX_LABELS = 30  # A larger matrix cannot be read, so only its largest errors are listed.
 LISTED = 15

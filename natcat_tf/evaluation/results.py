@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from natcat_tf.evaluation import metrics
-from natcat_tf.evaluation.task import Suite
-from natcat_tf.evaluation.task import Task
+from natcat_tf.evaluation.task import Suite, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +105,7 @@ class Average:
     tasks: tuple[str, ...]
 
     @classmethod
-    def of(cls, results: Sequence[TaskResult]) -> "Average":
+    def of(cls, results: Sequence[TaskResult]) -> Average:
         return cls(
             float(np.mean([result.score for result in results])),
             metrics.interval(np.mean([result.draws for result in results], axis=0)),
@@ -122,7 +121,7 @@ class Evaluation:
     suite: Suite
     tasks: dict[str, TaskResult]
     fingerprint: str | None = None
-    adapted: "Evaluation | None" = None
+    adapted: Evaluation | None = None
 
     @property
     def mean(self) -> float:

@@ -4,13 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from natcat_tf.evaluation.cateval import cateval_tasks
-from natcat_tf.evaluation.results import Evaluation
-from natcat_tf.evaluation.results import TaskResult
+from natcat_tf.evaluation.results import Evaluation, TaskResult
 from natcat_tf.evaluation.scoring import score_texts
-from natcat_tf.evaluation.task import Suite
-from natcat_tf.evaluation.task import Task
-from natcat_tf.models.scorer import FixedLabels
-from natcat_tf.models.scorer import Scorer
+from natcat_tf.evaluation.task import Suite, Task
+from natcat_tf.models.scorer import FixedLabels, Scorer
 
 
 def evaluate(

@@ -3,18 +3,17 @@
 import contextlib
 import hashlib
 import json
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 from tqdm import tqdm
 
-from natcat_tf.system.cache import cache_dir
 from natcat_tf.evaluation.task import Labels
-from natcat_tf.models.scorer import Combination
-from natcat_tf.models.scorer import Scorer
-from natcat_tf.models.scorer import checked_logits
+from natcat_tf.models.scorer import Scorer, as_scorer, checked_logits
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.system.replacing import replace_file
 
 # It divides the standard sample, so a full run reuses the chunks of a standard one.
 CHUNK = 250
@@ -24,9 +23,10 @@ def score_texts(
     scorer: Scorer, texts: Sequence[str], labels: Labels, *, cache: bool, title: str
 ) -> np.ndarray:
     """Finite logits, `[texts, labels]`."""
-    if isinstance(scorer, Combination):
-        return scorer.combine(
-            [score_texts(each, texts, labels, cache=cache, title=title) for each in scorer.members]
+    if combine := getattr(scorer, "combine", None):  # Its members' cached scores serve it too.
+        members = map(as_scorer, cast(Any, scorer).members)
+        return combine(
+            [score_texts(each, texts, labels, cache=cache, title=title) for each in members]
         )
     texts = list(texts)
     fingerprint = getattr(scorer, "fingerprint", None) if cache else None
@@ -54,7 +54,6 @@ def _cached(path: Path, scorer: Scorer, texts: list[str], labels: Labels) -> np.
     with contextlib.suppress(FileNotFoundError, ValueError, EOFError):  # Absent or damaged.
         return checked_logits(np.load(path), texts, labels)
     logits = checked_logits(scorer.score(texts, labels), texts, labels)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
-        np.save(partial, logits)
-    Path(partial.name).replace(path)
+    with replace_file(path) as partial, partial.open("wb") as file:
+        np.save(file, logits)
     return logits

@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-from natcat_tf.evaluation.results import Average
-from natcat_tf.evaluation.results import Evaluation
-from natcat_tf.evaluation.results import TaskResult
-from natcat_tf.evaluation.task import Suite
-from natcat_tf.evaluation.task import Task
+from natcat_tf.evaluation.results import Average, Evaluation, TaskResult
+from natcat_tf.evaluation.task import Suite, Task
 
 HEADER = ("Task", "Texts", "Model", "Metric", "Score", "95% interval", "F1", "ECE", "AUROC")
 METRIC_NAMES = {"accuracy": "accuracy", "lrap": "LRAP"}
@@ -21,7 +18,7 @@ def summary_text(evaluations: Sequence[Evaluation]) -> str:
     """The table and its notes, in plain text."""
     table = summary_table(evaluations)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    lines = ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in table]
     return "\n".join([summary_title(evaluations), *lines, *summary_notes(evaluations)])
 
 

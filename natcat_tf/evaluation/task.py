@@ -66,7 +66,7 @@ class Task:
         labels: Labels,
         answers: Sequence[str | Collection[str]],
         **options: Any,
-    ) -> "Task":
+    ) -> Task:
         """Builds `gold` from each text's label name, or its list of names."""
         columns = {label: column for column, label in enumerate(labels)}
         gold = np.zeros((len(answers), len(labels)), dtype=bool)

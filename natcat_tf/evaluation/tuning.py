@@ -8,14 +8,8 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from natcat_tf.evaluation.cateval import GROUPS
-from natcat_tf.evaluation.cateval import Source
-from natcat_tf.evaluation.cateval import cut_texts
-from natcat_tf.evaluation.cateval import first_by_hash
-from natcat_tf.evaluation.cateval import task_from_rows
-from natcat_tf.evaluation.task import Suite
-from natcat_tf.evaluation.task import Task
-from natcat_tf.evaluation.task import choose
+from natcat_tf.evaluation.cateval import GROUPS, Source, cut_texts, first_by_hash, task_from_rows
+from natcat_tf.evaluation.task import Suite, Task, choose
 from natcat_tf.tables import read_columns
 
 # Short texts are cheap, so their tasks get more rows.

@@ -3,17 +3,16 @@
 Nothing here may raise while the graph runs: that would fail every request in the batch.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import tensorflow as tf
 
-from natcat_tf.classifiers.inputs import MAX_LABEL_CHARACTERS
+from natcat_tf.models.engine import Vocabulary
 from natcat_tf.text.graph_characters import split
-from natcat_tf.text.graph_wording import PlainLabel
-from natcat_tf.text.graph_wording import first_characters
-from natcat_tf.text.graph_wording import plain_text
-from natcat_tf.models.network import Network
+from natcat_tf.text.graph_wording import PlainLabel, first_characters, plain_text
 from natcat_tf.text.windows import MAX_LABEL_TOKENS
+from natcat_tf.text.wording import MAX_LABEL_CHARACTERS
 
 MAX_LABELS = 1_000
 MAX_CHARACTERS = 200_000
@@ -21,50 +20,50 @@ MAX_CHARACTERS = 200_000
 
 class LabelSets(NamedTuple):
     names: tf.RaggedTensor  # [sets, labels]; a set with an error has none
-    places: tf.RaggedTensor  # [sets, labels], rows of `ids`
-    ids: tf.RaggedTensor  # [distinct labels, tokens]
+    places: tf.RaggedTensor  # [sets, labels], positions in `words`
+    words: tf.Tensor  # [distinct labels]
     errors: tf.Tensor  # [sets], empty where all is well
 
 
-class LabelReader(tf.Module):
-    def __init__(self, network: Network, tokenizer: tf.Module) -> None:
-        super().__init__()
-        self.tokenizer = tokenizer
-        self.plain_label = PlainLabel()
-        self.prefix = network.label_prefix
-        self.unknown_id = network.tokenizer.unknown_id
+class LabelReader:
+    """A label must suit each of the `vocabularies`."""
+
+    def __init__(self, vocabularies: Sequence[Vocabulary]) -> None:
+        self.vocabularies, self.plain_label = vocabularies, PlainLabel()
 
     def __call__(self, strings: tf.Tensor) -> LabelSets:
         names, errors = _split_lines(strings)
         readable, was_longer = first_characters(names.values, MAX_LABEL_CHARACTERS)
         words = self.plain_label(readable)
-        ids = self.tokenizer(self.prefix + words)
-        readings = tf.strings.reduce_join(
-            ids.with_values(tf.strings.as_string(ids.values)), axis=1, separator=" "
-        )
-        faults = {
-            f"a label of at most {MAX_LABEL_CHARACTERS:,} characters": was_longer,
-            f"a label of at most {MAX_LABEL_TOKENS} tokens": ids.row_lengths() > MAX_LABEL_TOKENS,
-            "a label with words that the model knows": (words == "") | self._all_unknown(ids),
-            "each label once, in words that the model can tell apart": _repeats(
-                tf.strings.as_string(names.value_rowids()) + ":" + readings
-            ),
-        }
-        for expected, at_fault in faults.items():
+        faults = [(f"a label of at most {MAX_LABEL_CHARACTERS:,} characters", was_longer)]
+        for vocabulary in self.vocabularies:
+            faults += _faults(vocabulary, words, names.value_rowids()).items()
+        for expected, at_fault in faults:
             culprits = tf.ragged.boolean_mask(names, names.with_values(at_fault))
             first, _ = first_characters(tf.strings.reduce_join(culprits[:, :1], axis=1), 60)
             errors = _note(errors, first != "", expected, first)
 
         usable = tf.gather(errors == "", names.value_rowids())
         names = tf.ragged.boolean_mask(names, names.with_values(usable))
-        places, firsts = _distinct(tf.boolean_mask(readings, usable))
-        distinct_ids = tf.gather(ids, tf.gather(tf.where(usable)[:, 0], firsts))
-        return LabelSets(names, names.with_values(places), distinct_ids, errors)
+        distinct, places = tf.unique(tf.boolean_mask(words, usable))
+        return LabelSets(names, names.with_values(places), distinct, errors)
 
-    def _all_unknown(self, ids: tf.RaggedTensor) -> tf.Tensor:
-        if self.unknown_id is None:
-            return ids.row_lengths() == 0
-        return tf.reduce_all(ids.with_values(ids.values == self.unknown_id), axis=1)
+
+def _faults(vocabulary: Vocabulary, words: tf.Tensor, sets: tf.Tensor) -> dict[str, tf.Tensor]:
+    """What is expected of a label, and which labels fall short of it."""
+    ids = vocabulary.tokenize(words)
+    spelled = ids.with_values(tf.strings.as_string(ids.values))
+    spelled = tf.strings.reduce_join(spelled, axis=1, separator=" ")
+    unknown = ids.row_lengths() == 0
+    if vocabulary.unknown_id is not None:
+        unknown = tf.reduce_all(ids.with_values(ids.values == vocabulary.unknown_id), axis=1)
+    return {
+        f"a label of at most {MAX_LABEL_TOKENS} tokens": ids.row_lengths() > MAX_LABEL_TOKENS,
+        "a label with words that the model knows": (words == "") | unknown,
+        "each label once, in words that the model can tell apart": _repeats(
+            tf.strings.as_string(sets) + ":" + spelled
+        ),
+    }
 
 
 def _split_lines(strings: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
@@ -92,12 +91,7 @@ def _note(
     return tf.where(failed & (errors == ""), f"Expected {expected}. Received: " + received, errors)
 
 
-def _distinct(keys: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """Each key's number among the distinct ones, and where each of those first occurs."""
-    distinct, places = tf.unique(keys)
-    return places, tf.math.unsorted_segment_min(tf.range(tf.size(keys)), places, tf.size(distinct))
-
-
 def _repeats(keys: tf.Tensor) -> tf.Tensor:
-    places, firsts = _distinct(keys)
-    return tf.gather(firsts, places) != tf.range(tf.size(keys))
+    distinct, places = tf.unique(keys)
+    rows = tf.range(tf.size(keys))
+    return tf.gather(tf.math.unsorted_segment_min(rows, places, tf.size(distinct)), places) != rows

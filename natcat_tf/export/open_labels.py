@@ -7,26 +7,16 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from natcat_tf.text import graph_windows
-from natcat_tf.models.decision import BLANK_LOGIT
-from natcat_tf.models.decision import Head
-from natcat_tf.models.decision import decide
-from natcat_tf.models.dual_encoder import DualEncoder
-from natcat_tf.text.graph_tokenizer import graph_tokenizer
-from natcat_tf.models.network import Network
-from natcat_tf.text.tokenizer import PAD
-from natcat_tf.export.label_sets import LabelReader
-from natcat_tf.export.label_sets import LabelSets
-from natcat_tf.export.rows import Outputs
-from natcat_tf.export.rows import best_label
-from natcat_tf.export.rows import read_texts
+from natcat_tf.export.label_sets import LabelReader, LabelSets
+from natcat_tf.export.rows import Outputs, best_label
 from natcat_tf.export.versions import write_version
-from natcat_tf.storage.manifest import Calibration
+from natcat_tf.models.decision import BLANK_LOGIT, Calibration, Head, decide
+from natcat_tf.models.engine import Engine
 
 
-def export_open(path: Path, network: Network, calibration: Calibration) -> Path:
-    tokenizer = graph_tokenizer(network.tokenizer)
-    read_labels = LabelReader(network, tokenizer)
+def export_open(path: Path, engine: Engine, calibration: Calibration) -> Path:
+    graph = engine.graph_scorer()
+    read_labels = LabelReader(graph.vocabularies)
     calibrate = Head(*np.array([[calibration.slope], [calibration.bias]], np.float32))
     decide_by = functools.partial(decide, temperature=calibration.temperature, threshold=None)
 
@@ -34,9 +24,7 @@ def export_open(path: Path, network: Network, calibration: Calibration) -> Path:
         distinct, row_sets = tf.unique(labels)
         sets = read_labels(distinct)
         names = tf.gather(sets.names, row_sets)
-        ids, truncated = read_texts(tokenizer, text)
-        blank = ids.row_lengths() == 0
-        score = _scorer(network, ids, sets.ids)
+        score, blank, truncated = graph.read(text, sets.words)
         logits = _score_each_set(
             lambda rows, places: calibrate(score(rows, places), tf.gather(blank, rows)),
             sets,
@@ -55,24 +43,13 @@ def export_open(path: Path, network: Network, calibration: Calibration) -> Path:
     return write_version(
         path,
         {"serving_default": classify},
-        modules=[read_labels],
+        modules=[read_labels.plain_label, *graph.modules],
+        notices={},
         example_inputs={"labels": "sports\nbusiness"},
     )
 
 
 Scorer = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]  # From indices of texts and labels to logits.
-
-
-def _scorer(network: Network, texts: tf.RaggedTensor, labels: tf.RaggedTensor) -> Scorer:
-    if isinstance(network, DualEncoder):
-        text_vectors = windows.text_vectors(network, texts)
-        label_vectors = windows.label_vectors(network, labels)
-        return lambda rows, places: network.compare(
-            tf.gather(text_vectors, rows), tf.gather(label_vectors, places)
-        )
-    return lambda rows, places: windows.scorer_logits(
-        network, tf.gather(texts, rows), tf.gather(labels, places).to_tensor(PAD)[None]
-    )
 
 
 def _score_each_set(score: Scorer, sets: LabelSets, row_sets: tf.Tensor) -> tf.Tensor:

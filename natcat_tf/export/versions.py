@@ -18,6 +18,7 @@ def write_version(
     signatures: Mapping[str, Callable],
     *,
     modules: list[tf.Module],
+    notices: Mapping[str, str],
     example_inputs: Mapping[str, str],
 ) -> Path:
     """Gives the new version's folder.
@@ -25,6 +26,7 @@ def write_version(
     Args:
         signatures: functions whose parameters are all vectors of strings.
         modules: the owners of the lookup tables that they use.
+        notices: texts for its `assets`, by their files' names.
         example_inputs: a row's inputs other than its text.
     """
     _check_destination(path)
@@ -33,6 +35,8 @@ def write_version(
     with tempfile.TemporaryDirectory(dir=path, prefix=".export-") as scratch:
         staged = Path(scratch) / "model"
         _save(staged, signatures, modules)
+        for name, notice in notices.items():
+            (staged / "assets" / name).write_text(notice, encoding="utf-8")
         (staged / server_files.EXTRA).mkdir()
         write_warmup(staged, example_inputs)
         server_files.write_server_files(path, staged, example_inputs)

@@ -6,8 +6,7 @@ from pathlib import Path
 import tensorflow as tf
 from google.protobuf.wrappers_pb2 import BytesValue
 
-from natcat_tf.export.server_files import EXAMPLE_TEXT
-from natcat_tf.export.server_files import EXTRA
+from natcat_tf.export.server_files import EXAMPLE_TEXT, EXTRA
 
 WARMUP = f"{EXTRA}/tf_serving_warmup_requests"
 

@@ -41,7 +41,7 @@ class _Space:
     scaling: np.ndarray
 
     @classmethod
-    def of(cls, features: np.ndarray, *, vectors: bool) -> "_Space":
+    def of(cls, features: np.ndarray, *, vectors: bool) -> _Space:
         mean = features.mean(axis=0)
         if not vectors:
             return cls(mean, np.ones_like(mean))

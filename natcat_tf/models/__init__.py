@@ -1,1 +1,1 @@
-"""Keras models and tokenizing: tensors in, scores out."""
+"""The kinds of model, a module each. Start at `kind`; `registry` lists them."""

@@ -1,24 +1,40 @@
 """NatCat's model (§4.1): one logit for a document and a category, read together."""
 
-from typing import Literal
+import hashlib
+import itertools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal
 
-import keras
-from keras import ops
+import numpy as np
+from tqdm.auto import tqdm
 
-from natcat_tf.backbones.block import KeysAndValues
+from natcat_tf.models.batching import mean_over_windows
+from natcat_tf.models.kind import Kind, Parts
+from natcat_tf.models.network import Network, Signature, Traits
+from natcat_tf.models.network_engine import NetworkEngine
+from natcat_tf.system.lazy import keras, ops, tf
 from natcat_tf.text.arrays import Tensor
-from natcat_tf.backbones.encoder import Encoder
-from natcat_tf.models.network import Network
-from natcat_tf.text.tokenizer import PAD
-from natcat_tf.text.padding import count_tokens
-from natcat_tf.text.padding import is_token
-from natcat_tf.text.padding import join
-from natcat_tf.text.padding import squeeze_order
-from natcat_tf.text.tokenizer import Tokenizer
-from natcat_tf.models.traits import Traits
+from natcat_tf.text.padding import count_tokens, is_token, join, squeeze_order
+from natcat_tf.text.tokenizer import PAD, Ids, Tokenizer, pad
+
+if TYPE_CHECKING:
+    from natcat_tf.backbones.block import KeysAndValues
+    from natcat_tf.backbones.encoder import Encoder
 
 # Labels read at once. It bounds memory, and the masked attention between labels.
 LABELS_PER_CHUNK = {"one_pass": 32, "pair": 4}
+LABEL_TOKENS = 400  # Outside a graph, a text is read again for each such share of the labels,
+PAIRED_LABELS = 8  # or for each of these many, where they are read in pairs.
+
+
+class BinaryScorerConfig(Kind, frozen=True, tag="binary_scorer"):
+    layout: Literal["one_pass", "pair"] = "one_pass"
+
+    def network(self, encoder: Encoder, tokenizer: Tokenizer) -> BinaryScorer:
+        return BinaryScorer(encoder, tokenizer, layout=self.layout)
+
+    def engine(self, parts: Parts) -> BinaryScorerEngine:
+        return BinaryScorerEngine(parts.runtime())
 
 
 class BinaryScorer(Network):
@@ -53,9 +69,10 @@ class BinaryScorer(Network):
             self.label_prefix = " "  # BPE spells a word differently when no space precedes it.
 
     def traits(self) -> Traits:
-        return Traits(
-            layout=self.layout, hidden_dim=self.encoder.hidden_dim, label_prefix=self.label_prefix
-        )
+        return super().traits() | {"layout": self.layout}
+
+    def signature(self) -> Signature:
+        return [((None, None), "int32"), ((None, None, None), "int32")]
 
     def call(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor = None) -> Tensor:
         """Logits [texts, labels] for `label_ids` [texts, labels, tokens]."""
@@ -118,7 +135,7 @@ class BinaryScorer(Network):
         texts, labels, tokens = ops.shape(label_ids)
         first = ops.reshape(label_ids, (-1, tokens))
         start, end = [self.tokenizer.start_id], [self.tokenizer.end_id]
-        between = end * 2 if self.tokenizer.is_byte_level else end
+        between = self.tokenizer.between_ids
         ids = join(start, first, between, ops.repeat(text_ids, labels, axis=0), end)
         in_text = ops.arange(ops.shape(ids)[1]) >= ops.expand_dims(count_tokens(first), 1) + 2
         states, _ = self.encoder(ids, segments=ops.where(in_text, 1, 0), seed=seed)
@@ -129,3 +146,59 @@ class BinaryScorer(Network):
 
     def _logit(self, states: Tensor) -> Tensor:
         return ops.squeeze(ops.matmul(states, self.head["kernel"]), -1) + self.head["bias"]
+
+
+class BinaryScorerEngine(NetworkEngine):
+    """Its features are the network's logits, one for each label."""
+
+    def values(self, texts: Sequence[Ids], bar: tqdm | None = None) -> np.ndarray:
+        return self.remembered(
+            lambda ids: self.logits(ids, self.label_ids),
+            texts,
+            hashlib.blake2b(repr(self.label_ids).encode()).digest(),
+            "texts" if bar is None else bar,
+            extra_tokens=sum(map(len, self.label_ids)),
+        )
+
+    def logits(self, texts: Sequence[Ids], labels: Sequence[Ids]) -> np.ndarray:
+        if self.traits["layout"] == "pair":
+            shares = np.arange(len(labels)) // PAIRED_LABELS
+        else:
+            shares = np.cumsum([len(ids) for ids in labels]) // LABEL_TOKENS
+        parts = [list(itertools.compress(labels, shares == share)) for share in np.unique(shares)]
+        return np.concatenate([self._logits(texts, part) for part in parts], axis=1)
+
+    def graph_values(self, texts: Tensor) -> Tensor:
+        return self._graph_logits(texts, tf.constant(pad(self.label_ids)))
+
+    def graph_logits(self, texts: Tensor, labels: Tensor) -> Callable[[Tensor, Tensor], Tensor]:
+        return lambda rows, places: self._graph_logits(
+            tf.gather(texts, rows), tf.gather(labels, places).to_tensor(PAD)
+        )
+
+    def _logits(self, texts: Sequence[Ids], labels: Sequence[Ids]) -> np.ndarray:
+        padded, label_tokens = pad(labels), sum(map(len, labels))
+        copies = len(labels) if self.traits["layout"] == "pair" else 1
+        return mean_over_windows(
+            self.runtime,
+            lambda ids, _: (ids, np.tile(padded, (len(ids), 1, 1))),
+            texts,
+            outputs=len(labels),
+            cost=lambda tokens: tokens * copies + label_tokens,
+        )
+
+    def _graph_logits(self, texts: Tensor, label_ids: Tensor) -> Tensor:
+        from natcat_tf.text import graph_windows
+
+        network, labels = self.network, tf.shape(label_ids)[0]
+        at_once = tf.minimum(labels, network.labels_per_chunk)
+        label_tokens = tf.reduce_sum(count_tokens(label_ids[:at_once]))
+        copies = at_once if network.layout == "pair" else 1
+        return graph_windows.mean_over_windows(
+            lambda ids, rows: network.score_in_chunks(
+                ids, tf.tile(label_ids[None], (tf.size(rows), 1, 1))
+            ),
+            texts,
+            outputs=labels,
+            cost=lambda tokens: tokens * copies + label_tokens,
+        )

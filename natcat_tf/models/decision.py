@@ -1,18 +1,18 @@
 """From a network's outputs to an answer. Python and exported graphs both run these."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from natcat_tf.text.arrays import Tensor
-from natcat_tf.text.arrays import operations
+from natcat_tf.system.records import Positive, Record
+from natcat_tf.text.arrays import Tensor, operations
 
 BLANK_LOGIT = -1e4  # A blank text fits nothing, and the arithmetic on it stays finite.
 
 
 @dataclass(frozen=True)
-class Head:
+class Head:  # Users' pickled estimators hold this name.
     """A linear map from features to logits.
 
     Features are text vectors for a dual encoder and raw logits for a binary scorer. `weights` is
@@ -22,11 +22,30 @@ class Head:
     weights: np.ndarray
     bias: np.ndarray
 
+    @classmethod
+    def identity(cls, labels: int) -> Self:
+        return cls(np.ones(labels, np.float32), np.zeros(labels, np.float32))
+
+    def with_options(self, *, multi_label: bool) -> Head:
+        """These logits mean the same whether or not labels compete."""
+        return self
+
     def __call__(self, features: Tensor, blank: Tensor) -> Tensor:
         ops = operations(features)
         combine = ops.matmul if len(self.weights.shape) == 2 else ops.multiply
         logits = combine(features, self.weights) + self.bias
         return ops.where(blank[:, None], BLANK_LOGIT, logits)
+
+
+class Calibration(Record, frozen=True):
+    """A logit is `slope * the network's + bias`. Labels compete at `temperature`."""
+
+    slope: Positive = 1.0
+    bias: float = 0.0
+    temperature: Positive = 1.0
+
+    def applied_to(self, head: Head) -> Head:
+        return Head(self.slope * head.weights, self.slope * head.bias + self.bias)
 
 
 class Decision(NamedTuple):
@@ -38,6 +57,13 @@ class Decision(NamedTuple):
 def sigmoid(logits: Tensor) -> Tensor:
     ops = operations(logits)
     return 1 / (1 + ops.exp(-ops.maximum(logits, -80.0)))  # Lower ones would overflow.
+
+
+def log_sum_exp(logits: Tensor, axis: int) -> Tensor:
+    """It keeps the axis."""
+    ops = operations(logits)
+    top = ops.max(logits, axis=axis, keepdims=True)
+    return top + ops.log(ops.sum(ops.exp(logits - top), axis=axis, keepdims=True))
 
 
 def decide(

@@ -1,161 +1,131 @@
-"""Several models as one classifier."""
+"""Several models as one: a label's probability is the mean of those that they give it."""
 
-import dataclasses
 import functools
-import os
-import uuid
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any, NoReturn, cast
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, Self
 
 import numpy as np
-from scipy.special import log_expit, logsumexp
 from tqdm.auto import tqdm
 
-from natcat_tf.classifiers.classifier import Classifier
-from natcat_tf.engine import Features
-from natcat_tf.classifiers.fixed_classifier import FixedClassifier
-from natcat_tf.models.decision import Head
+from natcat_tf.models.decision import BLANK_LOGIT, log_sum_exp
+from natcat_tf.models.engine import (
+    Engine,
+    FeatureGraph,
+    Features,
+    GraphFeatures,
+    GraphScores,
+    Member,
+    ScorerGraph,
+)
+from natcat_tf.models.kind import Kind, Parts
+from natcat_tf.models.scorer import as_scorer, checked_logits
+from natcat_tf.system.lazy import tf
+from natcat_tf.text.arrays import Tensor, operations
 from natcat_tf.text.wording import plain_text
-from natcat_tf.models.scorer import as_scorer
-from natcat_tf.models.scorer import check_same_labels
-from natcat_tf.models.scorer import checked_logits
-from natcat_tf.storage.ensembles import write_ensemble
-from natcat_tf.storage.manifest import Calibration
-from natcat_tf.storage.manifest import FixedLabels
-from natcat_tf.storage.checksums import digest
-from natcat_tf.classifiers.tagging import Reranker
 
 
-class Ensemble(Classifier):
-    """A label's probability is the mean of those that the models give it.
+class EnsembleConfig(Kind, frozen=True, tag="ensemble"):
+    combines = True
+    trained_by = None
 
-    Args:
-        models: classifiers, or anything else with `score(texts, labels)`.
+    def engine(self, parts: Parts) -> EnsembleEngine:
+        return EnsembleEngine(parts.members)
 
-    Example:
-        both = Ensemble([zoo.load("e5-natcat"), zoo.load("bert-natcat")])
-        both.classify("Oil tops $50 a barrel", ["sports", "business"]).label
-    """
 
-    def __init__(self, models: Iterable[Any]) -> None:
-        self.models = tuple(models)
-        if not self.models or not all(callable(getattr(m, "score", None)) for m in self.models):
-            raise TypeError(
-                f"Expected one or more models with the method `score`. Received: {self.models}"
-            )
-        self.members = tuple(as_scorer(_independent(model)) for model in self.models)
-        temperatures = [getattr(member, "temperature", 1.0) for member in self.members]
-        self.calibration = Calibration(temperature=float(np.mean(temperatures)))
-        # A member with no fingerprint may have changed by the next run.
-        self._keys = [getattr(m, "fingerprint", None) or uuid.uuid4().hex for m in self.members]
-        self.engine: Any = _MeanEngine(self, self.models, {})
-        self._fixed = functools.lru_cache(maxsize=4)(self._fix_labels)
+def mean_probability(logits: Sequence[Tensor]) -> Tensor:
+    """The logit of the mean probability, in logarithms so that sure answers do not tie."""
+    ops = operations(logits[0])
+    stacked = ops.stack(logits)
+    yes, no = (log_sum_exp(-ops.logaddexp(0.0, -each), 0)[0] for each in (stacked, -stacked))
+    return yes - no
 
-    @property
-    def fingerprint(self) -> str:
-        return digest("ensemble", self._keys)
 
-    def __repr__(self) -> str:
-        return f"Ensemble({list(self.models)})"
+class EnsembleEngine(Engine):
+    """Its features are its logits, one for each label."""
 
-    @staticmethod
-    def combine(logits: Sequence[np.ndarray]) -> np.ndarray:
-        """The logit of the mean probability, in logarithms so that sure answers do not tie."""
-        stacked = np.stack(logits)
-        return logsumexp(log_expit(stacked), axis=0) - logsumexp(log_expit(-stacked), axis=0)
+    unlabelled: tuple[Member, ...] = ()  # Its members as they came, once it has labels.
 
-    @functools.cached_property
-    def tagger(self) -> Reranker:
-        """Reranks the tags of the first model."""
-        if not isinstance(first := self.models[0], Classifier):
-            raise TypeError(f"Expected the first model to be one that tags. Received: {first!r}")
-        retriever = first.tagger.retriever if isinstance(first.tagger, Reranker) else first.tagger
-        return Reranker(retriever, self.score)
+    def __init__(self, members: Sequence[Member]) -> None:
+        self.members, self.combine = tuple(members), mean_probability
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a new folder that `zoo.load` opens, with a copy of each model."""
-        write_ensemble(Path(path), self.models)
+    def with_labels(self, labels: Mapping[str, str]) -> Self:
+        engine = super().with_labels(labels)
+        engine.unlabelled = self.unlabelled or self.members
+        engine.members = tuple(member.with_labels(labels) for member in engine.unlabelled)
+        return engine
 
-    def export(self, path: str | os.PathLike[str]) -> NoReturn:
-        raise ValueError("Expected one model to export. Received an ensemble; export each model.")
+    def features(self, texts: Sequence[str], bar: tqdm | None = None) -> Features:
+        read = [member.engine.features(texts) for member in self.members]
+        if bar is not None:
+            bar.update(len(texts))
+        logits = [
+            each.astype(float) for each in map(Member.logits, self.members, read, strict=False)
+        ]
+        return Features(mean_probability(logits).astype(np.float32), *_flags(read))
 
-    def _fix_labels(self, labels: tuple[tuple[str, str], ...]) -> FixedClassifier:
-        settings = FixedLabels(
-            labels=dict(labels), multi_label=False, threshold=None, temperature=self.temperature
+    def graph_features(self) -> FeatureGraph:
+        graphs = [member.engine.graph_features() for member in self.members]
+
+        def read(texts: Tensor) -> GraphFeatures:
+            read = [graph.read(texts) for graph in graphs]
+            logits = list(map(Member.logits, self.members, read, strict=False))
+            return GraphFeatures(mean_probability(logits), *_flags(read))
+
+        notices = {name: text for graph in graphs for name, text in graph.notices.items()}
+        return FeatureGraph(read, [each for graph in graphs for each in graph.modules], notices)
+
+    def graph_scorer(self) -> ScorerGraph:
+        if any(member.head for member in self.members):
+            return super().graph_scorer()
+        graphs = [member.engine.graph_scorer() for member in self.members]
+
+        def read(texts: Tensor, words: Tensor) -> GraphScores:
+            read = [graph.read(texts, words) for graph in graphs]
+
+            def logits(rows: Tensor, places: Tensor) -> Tensor:
+                return mean_probability(
+                    [
+                        tf.where(
+                            tf.gather(scores.blank, rows)[:, None],
+                            BLANK_LOGIT,
+                            m.calibration.slope * scores.logits(rows, places) + m.calibration.bias,
+                        )
+                        for m, scores in zip(self.members, read, strict=True)
+                    ]
+                )
+
+            return GraphScores(logits, *_flags(read))
+
+        modules = [each for graph in graphs for each in graph.modules]
+        return ScorerGraph(read, modules, [each for g in graphs for each in g.vocabularies])
+
+
+def _flags(read: Sequence[Features | GraphFeatures | GraphScores]) -> tuple[Tensor, Tensor]:
+    """Whether a text is blank to every member, and whether any left its end unread."""
+    return (
+        functools.reduce(operator.and_, (each.blank for each in read)),
+        functools.reduce(operator.or_, (each.truncated for each in read)),
+    )
+
+
+class OutsideEngine(Engine):
+    """Of a member that is any object with `score(texts, labels)`."""
+
+    def __init__(self, scorer: Any) -> None:
+        self.scorer = scorer
+
+    def features(self, texts: Sequence[str], bar: tqdm | None = None) -> Features:
+        logits = checked_logits(
+            as_scorer(self.scorer).score(texts, self.labels), texts, self.labels
         )
-        ones = np.ones(len(labels), np.float32)
-        in_order = dict(sorted(labels))
-        engine = _MeanEngine(self, [_with_labels(m, in_order) for m in self.models], in_order)
-        return FixedEnsemble(cast(Any, None), engine, settings, [], Head(ones, 0 * ones))
-
-
-def ensemble_of(models: Sequence[Any]) -> Ensemble | FixedClassifier:
-    """With the labels and options of the first model that has its own, if any has."""
-    own = next((model.settings for model in models if isinstance(model, FixedClassifier)), None)
-    if own is None:
-        return Ensemble(models)
-    options: dict[str, Any] = {"multi_label": own.multi_label, "threshold": own.threshold}
-    return Ensemble(models).with_labels(own.labels, **options)
-
-
-def _independent(model: Any) -> Any:
-    """A softmax classifier's logits are each label's own log-odds only with `multi_label`."""
-    return model.with_options(multi_label=True) if isinstance(model, FixedClassifier) else model
-
-
-def _with_labels(model: Any, labels: dict[str, str]) -> Any:
-    if isinstance(model, Classifier):
-        return model.with_labels(labels)
-    if isinstance(model, FixedClassifier):
-        check_same_labels(model.labels, labels)
-    return _independent(model)
-
-
-class _MeanEngine:
-    """Gives the ensemble's logits as features, as a binary scorer's engine gives its own."""
-
-    embeds = False
-
-    def __init__(self, ensemble: Ensemble, models: Sequence[Any], labels: dict[str, str]) -> None:
-        self.ensemble, self.models, self.labels = ensemble, models, labels
-
-    def forget(self) -> None:
-        for model in self.models:
-            if isinstance(model, Classifier | FixedClassifier):
-                model.engine.forget()
-
-    def features(self, texts: Sequence[str], label_ids: object, bar: tqdm) -> Features:
-        logits, truncated = [], np.zeros(len(texts), bool)
-        for model in self.models:
-            if isinstance(model, FixedClassifier):
-                values, empty, cut = map(np.concatenate, zip(*model.features(texts), strict=True))
-                scores, truncated = model.head(values, empty), truncated | cut
-            else:
-                scores = as_scorer(model).score(texts, self.labels)
-            logits.append(checked_logits(scores, texts, self.labels))
-        bar.update(len(texts))
         blank = np.array([not plain_text(text) for text in texts])
-        return Features(self.ensemble.combine(logits).astype(np.float32), blank, truncated)
+        return Features(logits, blank, np.zeros(len(texts), bool))
 
+    def graph_features(self) -> NoReturn:
+        raise ValueError(
+            "Expected an ensemble of natcat's own models, since a graph cannot call Python. "
+            f"Received one with {self.scorer!r}."
+        )
 
-@dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class FixedEnsemble(FixedClassifier):
-    """What an ensemble's `with_labels` and `adapt` give."""
-
-    engine: Any
-
-    @functools.cached_property
-    def fingerprint(self) -> str:
-        head = self._encoded_head()
-        return digest(self.engine.ensemble.fingerprint, self.settings, self.labels, head)
-
-    def __repr__(self) -> str:
-        return f"FixedEnsemble({list(self.engine.ensemble.models)}, labels={self.labels!r:.200})"
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        head = self.head.weights.tolist(), self.head.bias.tolist()
-        write_ensemble(Path(path), self.engine.ensemble.models, self.settings, *head)
-
-    def export(self, path: str | os.PathLike[str]) -> Path:
-        return self.engine.ensemble.export(path)
+    graph_scorer = graph_features

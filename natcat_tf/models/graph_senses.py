@@ -4,12 +4,10 @@ import numpy as np
 import tensorflow as tf
 from keras import ops
 
+from natcat_tf.senses.lexicon import LETTERS, Lexicon
+from natcat_tf.senses.voting import NO_DOMAIN, elect
 from natcat_tf.text.graph_characters import split
 from natcat_tf.text.tokenizer import PAD
-from natcat_tf.senses.lexicon import LETTERS
-from natcat_tf.senses.lexicon import Lexicon
-from natcat_tf.senses.voting import NO_DOMAIN
-from natcat_tf.senses.voting import elect
 
 
 class GraphSenses(tf.Module):

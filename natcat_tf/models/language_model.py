@@ -1,52 +1,41 @@
-"""GPT-2 on a KerasHub backbone, with the encoders' attention, LoRA and dropout."""
+"""GPT-2 as a baseline: the probability of a statement about a text."""
 
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Literal
 
-import keras_hub
-import msgspec
-from keras import ops
-
-from natcat_tf.backbones.block import Block
-from natcat_tf.backbones.block import Dropout
-from natcat_tf.backbones.block import KeysAndValues
-from natcat_tf.backbones.block import Norm
-from natcat_tf.text.arrays import Tensor
-from natcat_tf.backbones.encoder import Encoder
+from natcat_tf.models.engine import Engine
+from natcat_tf.models.kind import Kind, Parts
 from natcat_tf.models.network import Network
+from natcat_tf.system.lazy import ops
+from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.padding import is_token
 from natcat_tf.text.tokenizer import Tokenizer
-from natcat_tf.storage.backbones import ARRAYS
-from natcat_tf.storage.backbones import CONFIG
-from natcat_tf.storage.backbones import TOKENIZER
-from natcat_tf.storage.backbones import Size
+
+if TYPE_CHECKING:
+    from natcat_tf.backbones.encoder import Encoder
 
 
-class DecoderBlock(Block):
-    """Normalizes first. The residual stream is too wide for 16 bits, so it stays in float32."""
+class LanguageModelConfig(Kind, frozen=True, tag="language_model"):
+    classifies = False
+    decodes = True
 
-    def __call__(
-        self, x: Tensor, attention_bias: Tensor, memory: KeysAndValues | None, dropout: Dropout
-    ) -> tuple[Tensor, KeysAndValues]:
-        batch, tokens, hidden = ops.shape(x)
-        x = ops.reshape(ops.cast(x, "float32"), (-1, hidden))
-        normal = ops.cast(self.attention_norm(x), attention_bias.dtype)
-        attended, memory = self.attend(normal, batch, tokens, attention_bias, memory, dropout)
-        x += ops.cast(dropout(attended), "float32")
-        normal = ops.cast(self.output_norm(x), attention_bias.dtype)
-        inner = ops.gelu(self.dense["intermediate"](normal), approximate=True)
-        x += ops.cast(dropout(self.dense["output"](inner)), "float32")
-        return ops.reshape(x, (batch, tokens, hidden)), memory
+    form: Literal["about", "candidates"] = "about"
 
+    def network(self, encoder: Encoder, tokenizer: Tokenizer) -> LanguageModel:
+        return LanguageModel(encoder, tokenizer)
 
-class Decoder(Encoder):
-    block_type = DecoderBlock
+    def engine(self, parts: Parts) -> Engine:
+        raise ValueError(
+            "Expected a classifier. Received a GPT-2 baseline, which `natcat evaluate` and "
+            "`baselines.load` open."
+        )
 
 
 class LanguageModel(Network):
-    def __init__(self, decoder: Decoder, tokenizer: Tokenizer, end_id: int) -> None:
+    def __init__(self, decoder: Encoder, tokenizer: Tokenizer) -> None:
+        from natcat_tf.backbones.block import Norm
+
         super().__init__(decoder, tokenizer)
-        self.end_id = end_id
+        self.end_id = tokenizer.end_id
         self.max_positions = decoder.backbone.max_sequence_length
         last = decoder.backbone.layer_norm
         self.norm = Norm(last, last.name, last.epsilon)
@@ -73,30 +62,3 @@ class LanguageModel(Network):
         values = chosen - ops.logsumexp(logits, axis=1)  # A third of cross-entropy's time.
         spread = ops.scatter(wanted[:, None], values, ops.shape(targets))
         return ops.reshape(spread, ops.shape(ids))
-
-
-class _Architecture(msgspec.Struct, kw_only=True):
-    model_type: Literal["gpt2"]
-    vocab_size: Size
-    n_positions: Size
-    n_embd: Size
-    n_layer: Annotated[int, msgspec.Meta(gt=0, le=256)]
-    eos_token_id: int
-    activation_function: Literal["gelu_new"] = "gelu_new"
-    registered_name: msgspec.UnsetType | None = msgspec.UNSET  # KerasHub would import it.
-
-
-def build_language_model(folder: Path, *, dtype: str = "float32") -> LanguageModel:
-    """From the files of a Hugging Face GPT-2."""
-    expected = f"Expected a standard Hugging Face GPT-2, all in {ARRAYS}. Received {folder}"
-    try:
-        sizes = msgspec.json.decode((folder / CONFIG).read_bytes(), type=_Architecture)
-    except msgspec.DecodeError as error:
-        raise ValueError(f"{expected}: {error}") from error
-    rows = sizes.vocab_size + sizes.n_positions + 12 * sizes.n_layer * sizes.n_embd
-    too_small = rows * sizes.n_embd > (folder / ARRAYS).stat().st_size
-    if too_small or sizes.registered_name is None or (folder / f"{ARRAYS}.index.json").exists():
-        raise ValueError(f"{expected}, whose files do not agree.")
-    backbone = keras_hub.models.Backbone.from_preset(str(folder.resolve()), dtype="float32")
-    tokenizer = Tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
-    return LanguageModel(Decoder(backbone, dtype=dtype), tokenizer, sizes.eos_token_id)

@@ -1,29 +1,66 @@
-"""What the kinds of model have in common."""
+"""What the kinds' networks have in common, and what runs them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
-import keras
 import numpy as np
 
-from natcat_tf.backbones.encoder import Encoder
+from natcat_tf.system.lazy import keras, ops
+from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.tokenizer import Tokenizer
 
+if TYPE_CHECKING:
+    from natcat_tf.backbones.encoder import Encoder
 
-class Network(keras.Model):
-    """Maps text ids and label ids, padded with `PAD` and free of special tokens, to logits."""
+type Signature = list[tuple[tuple[int | None, ...], str]]  # Each input's shape and dtype.
+type Traits = dict[str, Any]
+
+
+class Network:
+    """Maps token ids, padded with `PAD` and free of special tokens, to logits or vectors.
+
+    Its maths is in `keras.ops`. It holds its weights in `layer` rather than being a Keras layer,
+    so that its kind's module can be imported without Keras.
+    """
 
     label_prefix = ""  # Goes before a label's words when they are tokenized.
 
     def __init__(self, encoder: Encoder, tokenizer: Tokenizer) -> None:
-        super().__init__(dtype="float32")
-        self.encoder = encoder
-        self.tokenizer = tokenizer
-        self.head: dict[str, keras.Variable] = {}
-        self.built = True
+        self.encoder, self.tokenizer = encoder, tokenizer
+        self.layer = keras.Layer(dtype="float32")
+        self.layer.encoder, self.layer.head = encoder, {}
+        self.head: dict[str, Any] = self.layer.head
+
+    def __call__(self, *inputs: Tensor, seed: Tensor = None) -> Tensor:
+        """What training differentiates. Dropout is on when there is a `seed`."""
+        return self.call(*map(ops.convert_to_tensor, inputs), seed=seed)
+
+    def call(self, *inputs: Any, **options: Any) -> Tensor:
+        raise NotImplementedError
+
+    def infer(self, *inputs: Any, **options: Any) -> Tensor:
+        """What a `Runtime` runs: one float32 row for each row of the inputs."""
+        return self.call(*inputs)
+
+    def signature(self) -> Signature:
+        """The inputs of `infer`."""
+        raise NotImplementedError
+
+    def traits(self) -> Traits:
+        """What its engine must know to run it without Keras, as values that JSON can hold."""
+        return {"hidden_dim": self.encoder.hidden_dim, "label_prefix": self.label_prefix}
+
+    @property
+    def weights(self) -> list[Any]:
+        return self.layer.weights
+
+    @property
+    def trainable_weights(self) -> list[Any]:
+        """Users' checkpoints number the weights in this order."""
+        return self.layer.trainable_weights
 
     def add_head_weight(self, name: str, shape: tuple[int, ...], initializer: Any) -> None:
-        self.head[name] = self.add_weight(shape=shape, initializer=initializer, name=name)
+        self.head[name] = self.layer.add_weight(shape=shape, initializer=initializer, name=name)
 
     def label_ids(self, words: list[str]) -> list[list[int]]:
         return self.tokenizer([self.label_prefix + label for label in words])
@@ -36,3 +73,19 @@ class Network(keras.Model):
         self.encoder.apply_trained_weights(weights)
         for name, weight in self.head.items():
             weight.assign(weights[f"head.{name}"])
+
+
+class Runtime(Protocol):
+    """Runs a network's `infer`, in LiteRT or in TensorFlow."""
+
+    tokenizer: Tokenizer
+    traits: Traits
+    batch_tokens: int  # How many suit one batch.
+    batch_padding: int  # How many of those may be padding.
+
+    @property
+    def network(self) -> Network:
+        """Asking for it may start TensorFlow."""
+
+    def map(self, batches: Sequence[Sequence[np.ndarray]]) -> list[np.ndarray]:
+        """The output for each batch of inputs."""

@@ -1,7 +1,7 @@
 """The one method through which models are measured and combined."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -14,15 +14,6 @@ class Scorer(Protocol):
     """
 
     def score(self, texts: Any, labels: Any, /) -> Any: ...
-
-
-@runtime_checkable
-class Combination(Protocol):
-    """A scorer whose logits follow from its members', so that their cached scores serve it too."""
-
-    members: Sequence[Scorer]
-
-    def combine(self, logits: Sequence[np.ndarray]) -> np.ndarray: ...
 
 
 class FixedLabels:

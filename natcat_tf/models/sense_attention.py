@@ -4,8 +4,8 @@ import keras
 import numpy as np
 from keras import ops
 
-from natcat_tf.text.arrays import Tensor
 from natcat_tf.backbones.block import gelu
+from natcat_tf.text.arrays import Tensor
 
 EPSILON = 1e-12
 INITIAL_SPREAD = 0.02  # BERT's.
@@ -50,11 +50,11 @@ class SenseAttention(keras.Layer):
             projected = ops.matmul(ops.reshape(x, (-1, self.hidden)), parts[name])
             return ops.reshape(projected, (-1, count, self.heads, size))
 
-        count, present = ops.shape(items)[1], present[:, :, None]
+        count, present = ops.shape(items)[1], ops.expand_dims(present, 2)
         scores = ops.sum(by_head(query, "query", 1) * by_head(items, "key", count), axis=-1)
         scores = ops.transpose(ops.where(present, scores * size**-0.5, MASKED), (0, 2, 1))
         attention = ops.where(present, ops.transpose(ops.softmax(scores), (0, 2, 1)), 0.0)
-        attended = ops.sum(attention[..., None] * by_head(items, "value", count), axis=1)
+        attended = ops.sum(ops.expand_dims(attention, 3) * by_head(items, "value", count), axis=1)
 
         x = self._norm(query + ops.reshape(attended, (-1, self.hidden)), 1)
         inner = gelu(ops.matmul(x, parts["inner"]) + parts["inner_bias"])

@@ -1,14 +1,26 @@
 """A small dual encoder that stands in for a large one."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+import msgspec
 import numpy as np
-from keras import ops
 
+from natcat_tf.models.dual_encoder import DualEncoder, DualEncoderConfig
+from natcat_tf.system.lazy import ops
 from natcat_tf.text.arrays import Tensor
-from natcat_tf.models.dual_encoder import DualEncoder
-from natcat_tf.backbones.encoder import Encoder
 from natcat_tf.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from natcat_tf.backbones.encoder import Encoder
+
+
+class StudentConfig(DualEncoderConfig, frozen=True, tag="student"):
+    trained_by = "student"
+
+    layers: Annotated[int, msgspec.Meta(ge=1)] = 3
+
+    def network(self, encoder: Encoder, tokenizer: Tokenizer) -> Student:
+        return Student(encoder, tokenizer, **msgspec.structs.asdict(self))
 
 
 class Student(DualEncoder):

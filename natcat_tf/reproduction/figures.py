@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from tabulate import tabulate
 
-from natcat_tf.evaluation import Evaluation
-from natcat_tf.evaluation import Suite
-from natcat_tf.evaluation.summary import suite_notes
-from natcat_tf.evaluation.summary import task_size
+from natcat_tf.evaluation import Evaluation, Suite
+from natcat_tf.evaluation.summary import suite_notes, task_size
 from natcat_tf.training.recipe import Recipe
 
 Figures = dict[str, float]

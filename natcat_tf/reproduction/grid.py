@@ -3,9 +3,8 @@
 import itertools
 from collections.abc import Callable, Collection, Sequence
 
-from natcat_tf.ensemble import Ensemble
-from natcat_tf.evaluation import Evaluation
-from natcat_tf.evaluation import evaluate
+from natcat_tf.classifiers.ensembles import open_ensemble
+from natcat_tf.evaluation import Evaluation, evaluate
 from natcat_tf.evaluation.cateval import GROUPS
 from natcat_tf.reproduction import figures
 from natcat_tf.reproduction.runs import Runs
@@ -39,7 +38,7 @@ def table10(runs: Runs, tasks: Collection[str], names: Sequence[str] = ()) -> st
         models = [runs.model(recipe, seed) for seed in runs.scale.seeds]
         *seeds, together = (
             figures.by_task(run) | figures.by_group(run)
-            for run in (evaluate(model, suite) for model in (*models, Ensemble(models)))
+            for run in (evaluate(model, suite) for model in (*models, open_ensemble(models)))
         )
         rows[f"{title}: median"] = figures.median(seeds)
         rows[f"{title}: deviation"] = figures.deviation(seeds)

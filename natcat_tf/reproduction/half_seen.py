@@ -6,9 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from natcat_tf import baselines
-from natcat_tf.evaluation import Task
-from natcat_tf.evaluation import TaskResult
-from natcat_tf.evaluation import evaluate
+from natcat_tf.evaluation import Task, TaskResult, evaluate
 from natcat_tf.evaluation.task import choose
 from natcat_tf.reproduction import figures
 from natcat_tf.reproduction.runs import Runs

@@ -6,20 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from natcat_tf import baselines
-from natcat_tf.evaluation import Evaluation
-from natcat_tf.evaluation import Suite
-from natcat_tf.evaluation import Task
-from natcat_tf.evaluation import evaluate
-from natcat_tf.reproduction.scale import Scale
-from natcat_tf.reproduction.scale import vary
+from natcat_tf.evaluation import Evaluation, Suite, Task, evaluate
+from natcat_tf.reproduction.scale import Scale, vary
 from natcat_tf.storage.checksums import sha256
-from natcat_tf.storage.manifest import MANIFEST
-from natcat_tf.storage.checksums import digest
-from natcat_tf.training.checkpoints import CHECKPOINT
-from natcat_tf.training.checkpoints import work_folder
-from natcat_tf.training.recipe import Data
-from natcat_tf.training.recipe import Recipe
-from natcat_tf.training.recipe import read_recipe
+from natcat_tf.storage.names import MANIFEST
+from natcat_tf.system.records import digest
+from natcat_tf.training.checkpoints import CHECKPOINT, work_folder
+from natcat_tf.training.recipe import Data, Recipe, read_recipe
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ from msgspec import field
 
 from natcat_tf import evaluation
 from natcat_tf.system.records import Record
-from natcat_tf.training.recipe import Count
-from natcat_tf.training.recipe import Recipe
+from natcat_tf.training.recipe import Count, Recipe
 
 SMALL = Path(__file__).with_name("small.toml")
 WIKI, STACK_EXCHANGE = "natcat_dumps/wiki_stubs", "natcat_dumps/stackexchange"

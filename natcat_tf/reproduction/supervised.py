@@ -5,16 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from natcat_tf.evaluation import Evaluation
-from natcat_tf.evaluation import Scorer
-from natcat_tf.evaluation import Task
-from natcat_tf.evaluation import evaluate
-from natcat_tf.evaluation.task import Labels
-from natcat_tf.evaluation.task import choose
+from natcat_tf.evaluation import Evaluation, Scorer, Task, evaluate
+from natcat_tf.evaluation.task import Labels, choose
 from natcat_tf.reproduction import figures
 from natcat_tf.reproduction.runs import Runs
 from natcat_tf.reproduction.scale import vary
-from natcat_tf.storage.checksums import digest
+from natcat_tf.system.records import digest
 from natcat_tf.training.documents import fold_of
 from natcat_tf.training.recipe import Recipe
 

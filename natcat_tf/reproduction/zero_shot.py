@@ -6,12 +6,10 @@ from tabulate import tabulate
 
 from natcat_tf import baselines
 from natcat_tf.classifiers.classifier import Classifier
-from natcat_tf.ensemble import Ensemble
-from natcat_tf.evaluation import Evaluation
-from natcat_tf.evaluation import evaluate
+from natcat_tf.classifiers.ensembles import open_ensemble
+from natcat_tf.evaluation import Evaluation, evaluate
 from natcat_tf.reproduction import figures
-from natcat_tf.reproduction.scale import WIKI
-from natcat_tf.reproduction.scale import Scale
+from natcat_tf.reproduction.scale import WIKI, Scale
 
 ZOO = ("bert-natcat", "roberta-natcat", "e5-natcat")
 CONFUSED_TASKS = ("agnews", "dbpedia", "yahoo")
@@ -28,7 +26,7 @@ def table4(scale: Scale, tasks: Collection[str], handles: Sequence[str]) -> str:
 def confusions(scale: Scale, tasks: Collection[str], handles: Sequence[str]) -> str:
     """Those of one model, or of the ensemble of several."""
     models = list(map(baselines.load, handles or ZOO))
-    run = evaluate(Ensemble(models), scale.tasks(tasks or CONFUSED_TASKS))
+    run = evaluate(open_ensemble(models), scale.tasks(tasks or CONFUSED_TASKS))
     rows = [
         [name, *confusion, result.task.gold[:, result.task.names.index(confusion[0])].sum()]
         for name, result in run.tasks.items()
@@ -44,6 +42,6 @@ def _evaluations(
     models = {handle: baselines.load(handle) for handle in handles}
     classifiers = [model for model in models.values() if isinstance(model, Classifier)]
     if len(classifiers) > 1:
-        models[f"ensemble of {len(classifiers)}"] = Ensemble(classifiers)
+        models[f"ensemble of {len(classifiers)}"] = open_ensemble(classifiers)
     suite = scale.tasks(tasks)
     return (evaluate(model, suite, name=name) for name, model in models.items())

@@ -1,1 +1,1 @@
-"""Ways to run a network on token ids. Start at `choosing.open_runtime`."""
+"""Runs networks, in LiteRT or TensorFlow. Start at `opening.open_engine`."""

@@ -10,18 +10,14 @@ import tempfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import ai_edge_litert
 import msgspec
 from filelock import FileLock
 
+from natcat_tf.models.network import Network, Traits
 from natcat_tf.system.cache import cache_dir
-from natcat_tf.models.traits import Traits
-from natcat_tf.storage.checksums import digest
-
-if TYPE_CHECKING:
-    from natcat_tf.models.network import Network
+from natcat_tf.system.records import digest
 
 MODEL, RECORD = "model.tflite", "record.json"
 MAX_BYTES = 4 * 2**30  # Beyond it, those used longest ago are deleted.
@@ -33,7 +29,7 @@ class _Record(msgspec.Struct):
 
 
 def converted(
-    fingerprint: str, precision: str, load_network: Callable[[], "Network"]
+    fingerprint: str, precision: str, load_network: Callable[[], Network]
 ) -> tuple[Path, Traits]:
     name = digest(fingerprint, precision, _code_checksums())
     try:
@@ -50,14 +46,14 @@ def _read(folder: Path) -> Traits | None:
     try:
         record = msgspec.json.decode((folder / RECORD).read_bytes(), type=_Record)
         whole = record.checksum == _checksum(folder / MODEL)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None
     with contextlib.suppress(OSError):
         (folder / RECORD).touch()
     return record.traits if whole else None
 
 
-def _make(folder: Path, precision: str, load_network: Callable[[], "Network"]) -> Traits:
+def _make(folder: Path, precision: str, load_network: Callable[[], Network]) -> Traits:
     with FileLock(folder.parent / "lock"):
         if traits := _read(folder):  # Another process was first.
             return traits
@@ -97,8 +93,8 @@ def _checksum(path: Path) -> int:
 def _code_checksums() -> list[object]:
     """So that a release with other maths never runs an older one's conversion."""
     package = Path(__file__).parents[1]
-    sources = sorted(package.glob("models/*.py"))
-    sources += [package / "storage/networks.py", package / "runtime/converting.py"]
+    patterns = ("models/*.py", "backbones/*.py", "text/padding.py", "runtime/lite_converter.py")
+    sources = [path for pattern in patterns for path in sorted(package.glob(pattern))]
     return [ai_edge_litert.__version__, *map(_checksum, sources)]
 
 

@@ -15,7 +15,6 @@ import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.tools import flatbuffer_utils
 
-from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.network import Network
 
 ALIGNMENT = 64
@@ -28,16 +27,15 @@ class Matrix(NamedTuple):
 
 
 def convert(network: Network, precision: str, path: Path) -> None:
-    """The file runs `DualEncoder.embed` or `BinaryScorer.call`, on inputs of any size."""
+    """The file runs `network.infer`, on inputs of any size."""
     table = network.encoder.backbone.token_embedding.embeddings
     matrices = [Matrix(table, tuple(table.shape), False)] + [
         Matrix(dense.kernel, (dense.input_dim, dense.units), True)
         for block in network.encoder.blocks
         for dense in block.dense.values()
     ]
-    embeds = isinstance(network, DualEncoder)
-    ids = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 2 if embeds else 3)]
-    model = _without_matrices(network.embed if embeds else network.call, ids, matrices)
+    ids = [tf.TensorSpec(shape, dtype) for shape, dtype in network.signature()]
+    model = _without_matrices(network.infer, ids, matrices)
 
     (graph,) = model.subgraphs
     graph.inputs, slots = graph.inputs[: len(ids)], graph.inputs[len(ids) :]

@@ -7,9 +7,9 @@ import logging
 import zipfile
 from pathlib import Path
 
+from natcat_tf.senses.data_folder import local_copy
 from natcat_tf.system.cache import cache_dir
 from natcat_tf.system.extras import require
-from natcat_tf.senses.data_folder import local_copy
 
 URL = "https://github.com/SapienzaNLP/csi/raw/master/docs/_download/csi_data.zip"
 SHA256 = "579d5a07aeb9e41c341382a347021ada6b6abcd00472e9331a56799734d50ec7"

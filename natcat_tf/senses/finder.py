@@ -5,11 +5,13 @@ import dataclasses
 from natcat_tf.senses.inventories import load_inventory
 from natcat_tf.senses.lexicon import load_lexicon
 from natcat_tf.senses.spacy_words import spacy_words
-from natcat_tf.senses.voting import Candidates
-from natcat_tf.senses.voting import Disambiguation
-from natcat_tf.senses.voting import first_senses
-from natcat_tf.senses.voting import vote_among
-from natcat_tf.senses.voting import with_entries
+from natcat_tf.senses.voting import (
+    Candidates,
+    Disambiguation,
+    first_senses,
+    vote_among,
+    with_entries,
+)
 
 RULES = {"pwsd": vote_among, "first": first_senses}
 

@@ -1,36 +1,30 @@
 """Glosses through the frozen backbone (PWSD's formula 4). Each is encoded once on a machine."""
 
 import contextlib
-import functools
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
-import tensorflow as tf
 from tqdm.auto import tqdm
 
 from natcat_tf.system.cache import cache_dir
-from natcat_tf.models import sense_batches
-from natcat_tf.text.tokenizer import PAD
-from natcat_tf.text.tokenizer import pad
-from natcat_tf.storage.backbones import read_architecture
-from natcat_tf.storage.checksums import verify
-from natcat_tf.models.sense_fusion import SenseFusionConfig
-from natcat_tf.storage.networks import build_network
-from natcat_tf.storage.checksums import digest
+from natcat_tf.system.records import digest
 
 GLOSSES_PER_CALL = 512
 WAIT_SECONDS = 60  # For another process that is writing.
 
 
 class GlossVectors:
-    """The [CLS] states of the backbone in `folder`, whose files have these `checksums`."""
+    """The [CLS] states of the backbone whose files have these `checksums`.
 
-    def __init__(self, folder: Path, checksums: Mapping[str, str]) -> None:
-        self.folder, self.checksums = folder, dict(checksums)
-        self.hidden = read_architecture(folder).hidden_size
+    `encode` gives them in float16, and is called only for glosses that are new on this machine.
+    """
+
+    def __init__(
+        self, checksums: Mapping[str, str], hidden: int, encode: Callable[[list[str]], np.ndarray]
+    ) -> None:
+        self.checksums, self.hidden, self._encode = dict(checksums), hidden, encode
         self._known: dict[str, bytes] = {}
         self._lock = threading.Lock()
 
@@ -41,12 +35,6 @@ class GlossVectors:
                 self._fetch(wanted)
         rows = b"".join(self._known[gloss] for gloss in glosses) or bytes(2 * self.hidden)
         return np.frombuffer(rows, np.float16).reshape(-1, self.hidden)
-
-    def table(self, texts: Sequence[Sequence[str]], width: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each text's glosses as `width` padded row numbers, and the vectors that those number."""
-        places: dict[str, int] = {}
-        rows = [[places.setdefault(gloss, len(places)) for gloss in own] for own in texts]
-        return pad(rows, width), self(list(places))
 
     def _fetch(self, wanted: set[str]) -> None:
         with self._cache() as cache:
@@ -75,17 +63,3 @@ class GlossVectors:
             raise OSError(
                 f"Could not use the cache {path}; if it is damaged, delete it. Received: {error}"
             ) from error
-
-    @functools.cached_property
-    def _encode(self) -> Callable[[list[str]], np.ndarray]:
-        """A second copy of the backbone, which is only loaded once a gloss is new."""
-        verify(self.folder, self.checksums)  # Another's vectors would stay in the cache for good.
-        frozen = build_network(SenseFusionConfig(senses="none"), self.folder)
-        graph = tf.function(
-            lambda ids: sense_batches.gloss_vectors(
-                frozen, tf.RaggedTensor.from_tensor(ids, padding=PAD)
-            ),
-            [tf.TensorSpec([None, None], tf.int32)],
-            autograph=False,
-        )
-        return lambda glosses: np.asarray(graph(pad(frozen.tokenizer(glosses))), np.float16)

@@ -12,8 +12,7 @@ from tqdm import tqdm
 
 from natcat_tf import tables
 from natcat_tf.senses.csi import read_csi
-from natcat_tf.senses.wordnet import Synset
-from natcat_tf.senses.wordnet import find_synset
+from natcat_tf.senses.wordnet import Synset, find_synset
 from natcat_tf.tables import columns
 
 BUILT_IN = ("csi", "lexnames")

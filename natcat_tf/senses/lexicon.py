@@ -3,21 +3,17 @@
 import contextlib
 import hashlib
 import re
-import tempfile
 from pathlib import Path
 
 import msgspec
 from tqdm import tqdm
 
-from natcat_tf.system.cache import cache_dir
-from natcat_tf.senses.inventories import BUILT_IN
-from natcat_tf.senses.inventories import load_inventory
+from natcat_tf.senses.inventories import BUILT_IN, load_inventory
 from natcat_tf.senses.noun_forms import noun_forms
-from natcat_tf.senses.voting import Candidates
-from natcat_tf.senses.voting import Entry
-from natcat_tf.senses.voting import Word
-from natcat_tf.senses.voting import entries_of
+from natcat_tf.senses.voting import Candidates, Entry, Word, entries_of
 from natcat_tf.senses.wordnet import install_wordnet
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.system.replacing import replace_file
 
 # Trained models hold no lexicon, so they depend on this one staying as it is.
 VERSION = 1
@@ -50,9 +46,8 @@ def load_lexicon(inventory: str) -> Lexicon:
     with contextlib.suppress(FileNotFoundError, msgspec.DecodeError):  # Absent or damaged.
         return msgspec.msgpack.decode(path.read_bytes(), type=Lexicon)
     lexicon = build_lexicon(inventory)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
-        partial.write(msgspec.msgpack.encode(lexicon))
-    Path(partial.name).replace(path)
+    with replace_file(path) as new:
+        new.write_bytes(msgspec.msgpack.encode(lexicon))
     return lexicon
 
 

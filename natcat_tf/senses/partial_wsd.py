@@ -2,13 +2,10 @@
 
 import os
 
-from natcat_tf.classifiers.inputs import Text
-from natcat_tf.classifiers.inputs import is_one_text
-from natcat_tf.senses.inventories import Inventory
-from natcat_tf.senses.inventories import load_inventory
+from natcat_tf.classifiers.inputs import Text, is_one_text
+from natcat_tf.senses.inventories import Inventory, load_inventory
 from natcat_tf.senses.spacy_words import spacy_words
-from natcat_tf.senses.voting import Disambiguation
-from natcat_tf.senses.voting import vote
+from natcat_tf.senses.voting import Disambiguation, vote
 
 MAX_CHARACTERS = 1_000_000
 

@@ -7,10 +7,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from natcat_tf.system.extras import require
-from natcat_tf.senses.voting import WORDNET_POS
-from natcat_tf.senses.voting import Word
+from natcat_tf.senses.voting import WORDNET_POS, Word
 from natcat_tf.senses.wordnet import load_wordnet
+from natcat_tf.system.extras import require
 
 SPACY_MODEL = "en_core_web_sm"
 # Spacing would sway the tags, so spaCy sees these runs with one space between. They are short

@@ -7,8 +7,8 @@ import threading
 import warnings
 from typing import Any
 
-from natcat_tf.system.extras import require
 from natcat_tf.senses.data_folder import local_copy
+from natcat_tf.system.extras import require
 
 Synset = Any  # NLTK's, which is not imported until it is needed.
 

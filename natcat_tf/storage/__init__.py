@@ -1,1 +1,1 @@
-"""What is kept on disk: the manifest, the saved folder, and SavedModel exports."""
+"""What is kept on disk: the saved format, its migrations, the zoo's folders and the Hub."""

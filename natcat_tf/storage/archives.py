@@ -1,11 +1,11 @@
 """A folder as one file, and back."""
 
 import gzip
+import io
 import lzma
 import os
 import shutil
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ from pathlib import Path
 from tqdm.auto import tqdm
 
 from natcat_tf.storage.limits import check_size
+from natcat_tf.system.replacing import replace_file
 
 _DAMAGE = (
     tarfile.TarError,
@@ -67,13 +68,12 @@ def check_destination(archive: Path) -> None:
         raise FileExistsError(f"Expected a new file to pack into. Received: {archive}")
 
 
-def pack(files: Mapping[str, Path], archive: Path) -> None:
+def pack(files: Mapping[str, Path | bytes], archive: Path) -> None:
     """Writes a new .tar.gz, whole or not at all. The same files always give the same bytes."""
     check_destination(archive)
-    archive.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=archive.parent, prefix=f".{archive.name}.") as scratch:
-        partial = Path(scratch) / "partial"
-        total = sum(path.stat().st_size for path in files.values())
+    sizes = {n: len(c) if isinstance(c, bytes) else c.stat().st_size for n, c in files.items()}
+    total = sum(sizes.values())
+    with replace_file(archive) as partial:
         with (
             # Weights hardly compress, so the fastest level loses little.
             gzip.GzipFile(partial, "wb", compresslevel=1, mtime=0) as packed,
@@ -86,13 +86,16 @@ def pack(files: Mapping[str, Path], archive: Path) -> None:
                 member = tarfile.TarInfo(name)
                 member.type, member.mode = tarfile.DIRTYPE, 0o755
                 tar.addfile(member)
-            for name, path in sorted(files.items()):
+            for name, content in sorted(files.items()):
                 member = tarfile.TarInfo(name)  # Unlike `tar.add`, it records no user's name.
-                member.size = path.stat().st_size
-                with path.open("rb") as file:
+                member.size = sizes[name]
+                with (
+                    io.BytesIO(content)
+                    if isinstance(content, bytes)
+                    else content.open("rb") as file
+                ):
                     tar.addfile(member, file)
         check_destination(archive)
-        partial.rename(archive)
 
 
 def files_under(folder: Path) -> dict[str, Path]:

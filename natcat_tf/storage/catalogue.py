@@ -1,14 +1,16 @@
 """The models that ship with the package, as `<name>/<version>/` folders."""
 
 import difflib
+import functools
 from pathlib import Path
 
-from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.storage.manifest import read_manifest
+from natcat_tf.storage.names import MANIFEST
 
 DEFAULT_MODEL = "e5-natcat"
 
 # A wheel holds the repository's zoo/ folder as shipped/.
-_PACKAGED = Path(__file__).parent / "shipped"
+_PACKAGED = Path(__file__).parents[1] / "zoo" / "shipped"
 ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "zoo"
 
 
@@ -41,3 +43,18 @@ def find(handle: str) -> Path:
     if version and version not in known:
         raise ValueError(f"Expected a version of {name}: {', '.join(known)}. Received: {version}")
     return ROOT / name / (version or known[-1])
+
+
+def shipped_file(checksum: str) -> Path | None:
+    """The zoo's file with this sha256, so that a version or a pickle need not hold a copy."""
+    return _by_checksum(ROOT).get(checksum)
+
+
+@functools.cache
+def _by_checksum(root: Path) -> dict[str, Path]:
+    return {
+        checksum: path.parent / name
+        for path in sorted(root.glob(f"*/[0-9]*/{MANIFEST}"))
+        for name, checksum in read_manifest(path.parent).checksums.items()
+        if (path.parent / name).is_file()
+    }

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
+def sha256(content: Path | bytes) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

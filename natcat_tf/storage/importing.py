@@ -8,16 +8,14 @@ import safetensors
 import tokenizers
 from tokenizers import models, normalizers, piece_normalizers, pre_tokenizers
 
-from natcat_tf.text.tokenizer import WORD_PATTERN
-from natcat_tf.storage import backbones
-from natcat_tf.storage.backbones import ARRAYS
-from natcat_tf.storage.backbones import CONFIG
-from natcat_tf.storage.backbones import TOKENIZER
+from natcat_tf.backbones.family import ARRAYS, CONFIG, TOKENIZER, Family
+from natcat_tf.backbones.registry import read_family
 from natcat_tf.models.binary_scorer import BinaryScorerConfig
+from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.manifest import Manifest
-from natcat_tf.storage.stored_model import WEIGHTS
-from natcat_tf.storage.stored_model import encode_arrays
-from natcat_tf.storage.stored_model import write_model
+from natcat_tf.storage.names import WEIGHTS
+from natcat_tf.storage.saving import write_model
+from natcat_tf.text.tokenizer import WORD_PATTERN
 
 PICKLE = "pytorch_model.bin"
 OPTIONS = "tokenizer_config.json"
@@ -26,11 +24,6 @@ CONVERT = (
     'python -c "import torch, safetensors.torch as s; '
     f"s.save_file(torch.load('{PICKLE}', 'cpu', weights_only=True), '{ARRAYS}')\""
 )
-# The dense layer under the tanh, and the one that gives the two logits.
-_HEAD_LAYERS = {
-    "bert": ("bert.pooler.dense", "classifier"),
-    "roberta": ("classifier.dense", "classifier.out_proj"),
-}
 
 
 class _TokenizerOptions(msgspec.Struct):
@@ -46,7 +39,7 @@ def is_checkpoint(folder: Path) -> bool:
 
 def import_checkpoint(checkpoint: Path, path: Path) -> None:
     """Saves at `path` a model whose logit is the checkpoint's logit 1 minus its logit 0."""
-    family = backbones.read_architecture(checkpoint).model_type
+    family = read_family(checkpoint)
     if not (checkpoint / ARRAYS).is_file():
         raise ValueError(
             f"Expected {ARRAYS} in {checkpoint}, because a pickle can run code. Received only "
@@ -54,7 +47,7 @@ def import_checkpoint(checkpoint: Path, path: Path) -> None:
         )
     manifest = Manifest(
         name=checkpoint.resolve().name,
-        description=f"An imported Hugging Face {family} sequence classifier.",
+        description=f"An imported Hugging Face {family.title} sequence classifier.",
         network=BinaryScorerConfig(layout="pair"),
         backbone=None,
     )
@@ -67,13 +60,15 @@ def import_checkpoint(checkpoint: Path, path: Path) -> None:
     write_model(path, manifest, files)
 
 
-def _head(path: Path, family: str) -> dict[str, np.ndarray]:
+def _head(path: Path, family: Family) -> dict[str, np.ndarray]:
     expected = "Expected a sequence classifier with two classes"
+    if not family.classifier_layers:
+        raise ValueError(f"{expected} of a family that can be imported. Received: {family.title}")
     try:
         with safetensors.safe_open(path, framework="np") as arrays:
             pool_weight, pool_bias, weight, bias = (
                 arrays.get_tensor(f"{layer}.{part}").astype("float32")
-                for layer in _HEAD_LAYERS[family]
+                for layer in family.classifier_layers
                 for part in ("weight", "bias")
             )
     except safetensors.SafetensorError as error:
@@ -88,16 +83,17 @@ def _head(path: Path, family: str) -> dict[str, np.ndarray]:
     }
 
 
-def _tokenizer(folder: Path, family: str) -> str:
+def _tokenizer(folder: Path, family: Family) -> str:
     """The content of a `tokenizer.json`, which transformers did not write before version 4."""
-    names = ["vocab.txt"] if family == "bert" else ["vocab.json", "merges.txt"]
+    word_pieces = bool(family.special_tokens.unknown)  # Bytes can spell any word.
+    names = ["vocab.txt"] if word_pieces else ["vocab.json", "merges.txt"]
     try:
         if (folder / TOKENIZER).is_file():
             tokenizers.Tokenizer.from_file(folder / TOKENIZER).compile()
             return (folder / TOKENIZER).read_text(encoding="utf-8")
         settings = (folder / OPTIONS).read_bytes() if (folder / OPTIONS).is_file() else b"{}"
         options = msgspec.json.decode(settings, type=_TokenizerOptions)
-        spec = (_word_pieces if family == "bert" else _byte_pairs)(folder, options)
+        spec = (_word_pieces if word_pieces else _byte_pairs)(folder, options)
         spec.compile()
     except (OSError, ValueError) as error:
         raise ValueError(

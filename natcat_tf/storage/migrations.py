@@ -1,23 +1,42 @@
-"""An ensemble as a folder: `ensemble.json`, and a saved model in each of `1/`, `2/` and so on."""
+"""Reads what older releases saved, as today's format. Nothing on the disk is changed.
 
-from collections.abc import Sequence
+Format 2 added `precision` and three kinds. Format 3 added `members`; until then an ensemble had
+`ensemble.json` in the place of a manifest, with its head inside.
+"""
+
+import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
+import numpy as np
 
-from natcat_tf.storage.manifest import FixedLabels
+from natcat_tf.storage.arrays import encode_arrays
+from natcat_tf.storage.checksums import sha256
+from natcat_tf.storage.names import HEAD, MANIFEST
 from natcat_tf.system.records import Record
-from natcat_tf.system.replacing import replace_folder
 
 ENSEMBLE = "ensemble.json"
 
 
-class StoredEnsemble(Record, frozen=True, kw_only=True):
+def upgraded(fields: dict[str, Any]) -> dict[str, Any]:
+    """A manifest's fields in format 3. Each field that a format added has a default."""
+    return fields | {"format_version": 3}
+
+
+class _OldLabels(Record, frozen=True):
+    labels: dict[str, str]
+    multi_label: bool
+    threshold: float | None
+    temperature: float
+
+
+class _OldEnsemble(Record, frozen=True, kw_only=True):
     format_version: Literal[1] = 1
     models: Annotated[int, msgspec.Meta(ge=1)]
-    fixed: FixedLabels | None = None
-    weights: Sequence[float] = ()  # The head of one with fixed labels.
+    fixed: _OldLabels | None = None
+    weights: Sequence[float] = ()
     bias: Sequence[float] = ()
 
     def __post_init__(self) -> None:
@@ -25,27 +44,34 @@ class StoredEnsemble(Record, frozen=True, kw_only=True):
             raise ValueError("Expected a weight and a bias for each label")
 
 
-def read_ensemble(folder: Path) -> StoredEnsemble:
+def is_old_ensemble(folder: Path) -> bool:
+    return os.path.isfile(folder / ENSEMBLE) and not (folder / MANIFEST).exists()
+
+
+def read_old_ensemble(
+    folder: Path, read_manifest: Callable[[Path], Any]
+) -> tuple[bytes, dict[str, bytes]]:
+    """The manifest that it would have today, and its head's file if it has labels."""
     try:
-        return msgspec.json.decode((folder / ENSEMBLE).read_bytes(), type=StoredEnsemble)
+        old = msgspec.json.decode((folder / ENSEMBLE).read_bytes(), type=_OldEnsemble)
     except msgspec.DecodeError as error:
         raise ValueError(f"{folder / ENSEMBLE} is damaged or of a newer format: {error}") from error
-
-
-def write_ensemble(
-    path: Path,
-    models: Sequence[Any],
-    fixed: FixedLabels | None = None,
-    weights: Sequence[float] = (),
-    bias: Sequence[float] = (),
-) -> None:
-    """Writes it whole or not at all."""
-    if unsaved := [model for model in models if not hasattr(model, "save")]:
-        raise TypeError(f"Expected models that can be saved. Received: {unsaved[0]!r}")
-    if (path.expanduser() / ENSEMBLE).exists():
-        raise FileExistsError(f"Expected a new folder. Received {path}, which holds an ensemble.")
-    stored = StoredEnsemble(models=len(models), fixed=fixed, weights=weights, bias=bias)
-    with replace_folder(path) as folder:
-        for number, model in enumerate(models, 1):
-            model.save(folder / str(number))
-        (folder / ENSEMBLE).write_bytes(msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
+    members = [read_manifest(folder / str(number + 1)) for number in range(old.models)]
+    temperature = float(np.mean([(m.fixed or m.calibration).temperature for m in members]))
+    fixed, weights, bias = old.fixed, old.weights, old.bias
+    if not fixed and (own := next((member.fixed for member in members if member.fixed), None)):
+        fixed = _OldLabels(own.labels, own.multi_label, own.threshold, temperature)
+        weights, bias = [1.0] * len(own.labels), [0.0] * len(own.labels)
+    head = {"weights": np.array(weights, np.float32), "bias": np.array(bias, np.float32)}
+    files = {HEAD: encode_arrays(head)} if fixed else {}
+    fields = {
+        "format_version": 3,
+        "name": "ensemble",
+        "network": {"kind": "ensemble"},
+        "backbone": None,
+        "members": old.models,
+        "calibration": {"temperature": temperature},
+        "fixed": fixed,
+        "checksums": {name: sha256(content) for name, content in files.items()},
+    }
+    return msgspec.json.encode(fields), files

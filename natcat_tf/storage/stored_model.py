@@ -1,149 +1,242 @@
-"""A model as a folder: a manifest and the files that it lists."""
+"""A model as data: a manifest, the files that it lists, and the models that it combines."""
 
-import hashlib
-import shutil
+import copy
+import dataclasses
+import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, NoReturn, Self
 
-import msgspec
 import numpy as np
-import safetensors.numpy
+import safetensors
 
-from natcat_tf.storage import backbones
-from natcat_tf.storage.checksums import sha256
-from natcat_tf.storage.checksums import verify
-from natcat_tf.storage.manifest import MANIFEST
-from natcat_tf.storage.manifest import Manifest
-from natcat_tf.storage.manifest import read_manifest
-from natcat_tf.storage.manifest import write_manifest
-from natcat_tf.system.replacing import replace_folder
+from natcat_tf.backbones.family import BACKBONE_FILES
+from natcat_tf.models.network import Network
+from natcat_tf.models.scorer import as_scorer
+from natcat_tf.storage import backbones, catalogue
+from natcat_tf.storage.arrays import decode_arrays
+from natcat_tf.storage.checksums import sha256, verify
+from natcat_tf.storage.manifest import (
+    Manifest,
+    Precision,
+    decode_manifest,
+    encode_manifest,
+    read_folder,
+)
+from natcat_tf.storage.names import HEAD, MANIFEST, OWN_BACKBONE, WEIGHTS
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.system.records import digest
+from natcat_tf.system.replacing import replace_file
 
-if TYPE_CHECKING:
-    from natcat_tf.models.network import Network
 
-WEIGHTS = "weights.safetensors"  # What training changed.
-HEAD = "head.safetensors"  # A fixed-label classifier's map from features to logits.
-CATEGORIES = "categories.tsv"  # What `tag` chooses from.
-OWN_BACKBONE = tuple(f"backbone/{name}" for name in backbones.BACKBONE_FILES)
-
-
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class StoredModel:
-    folder: Path
+    folder: Path  # Where it came from, for messages.
     manifest: Manifest
+    files: Mapping[str, Path | bytes]
+    members: tuple[StoredModel | OutsideScorer, ...] = ()
 
     @classmethod
-    def open(cls, folder: Path) -> "StoredModel":
-        manifest = read_manifest(folder)
+    def open(cls, folder: Path) -> StoredModel:
+        manifest, made = read_folder(folder)
         _check_nothing_is_unlisted(folder, manifest)
-        verify(folder, manifest.checksums)
-        return cls(folder.resolve(), manifest)
+        files: dict[str, Path | bytes] = dict(made)
+        for name, checksum in manifest.checksums.items():
+            if name not in made:
+                shared = not (folder / name).exists() and catalogue.shipped_file(checksum)
+                if not shared:
+                    verify(folder, {name: checksum})
+                files[name] = shared or folder.resolve() / name
+        members = (cls.open(folder / str(number + 1)) for number in range(manifest.members))
+        return cls(folder.resolve(), manifest, files, tuple(members))
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def non_commercial(self) -> bool:
+        return self.manifest.network.non_commercial or any(m.non_commercial for m in self.members)
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever the network's outputs could."""
-        manifest = self.manifest
-        arrays = {
-            name: checksum
-            for name, checksum in manifest.checksums.items()
-            if name == WEIGHTS or name.startswith("backbone/")
-        }
+        """Changes whenever its engine's features could."""
+        manifest, kind = self.manifest, self.manifest.network
+        if self.members:
+            options = [getattr(kind, name) for name in kind.__struct_fields__]
+            return digest(kind.tag, [member.member_key for member in self.members], *options)
+        arrays = {n: c for n, c in manifest.checksums.items() if n in (WEIGHTS, *OWN_BACKBONE)}
         rounding = [] if manifest.precision == "float32" else [manifest.precision]
-        return digest(manifest.network, manifest.backbone, arrays, *rounding)
+        return digest(kind, manifest.backbone, arrays, *rounding)
 
-    def with_precision(self, precision: str) -> "StoredModel":
-        return StoredModel(self.folder, msgspec.structs.replace(self.manifest, precision=precision))
+    @property
+    def member_key(self) -> str:
+        """Changes whenever its logits within another model could."""
+        if not (fixed := self.manifest.fixed):
+            return digest(self.fingerprint, self.manifest.calibration)
+        independent = copy.replace(fixed, multi_label=True)
+        return f"fixed {digest(self.fingerprint, independent, list(fixed.labels), self.read(HEAD))}"
+
+    def is_same_as(self, other: StoredModel) -> bool:
+        return (self.manifest, self.fingerprint) == (other.manifest, other.fingerprint)
+
+    def damaged(self, cause: str) -> ValueError:
+        return ValueError(f"{self.folder / MANIFEST} is damaged. {cause}")
+
+    def with_fields(self, **fields: Any) -> StoredModel:
+        return copy.replace(self, manifest=copy.replace(self.manifest, **fields))
+
+    def with_files(self, files: Mapping[str, Path | bytes]) -> StoredModel:
+        """With these added, or in the place of those of their names."""
+        checksums = self.manifest.checksums | {name: sha256(file) for name, file in files.items()}
+        listed = self.with_fields(checksums=dict(sorted(checksums.items())))
+        return copy.replace(listed, files={**self.files, **files})
+
+    def with_precision(self, precision: Precision) -> StoredModel:
+        members = tuple(member.with_precision(precision) for member in self.members)
+        return copy.replace(self.with_fields(precision=precision), members=members)
+
+    def with_own_backbones(self) -> StoredModel:
+        """So that it never needs the Hub."""
+        stored = copy.replace(self, members=tuple(m.with_own_backbones() for m in self.members))
+        if not self.manifest.backbone:
+            return stored
+        folder = self.backbone_folder()
+        files = {f"backbone/{name}": folder / name for name in BACKBONE_FILES}
+        return stored.with_files(files).with_fields(backbone=None)
+
+    def has(self, name: str) -> bool:
+        return name in self.files
 
     def read(self, name: str) -> bytes:
         """One of the listed files, as it was when the model was opened."""
-        path = self.folder / name
-        content = path.read_bytes() if path.is_file() else b""
-        if hashlib.sha256(content).hexdigest() != self.manifest.checksums[name]:
-            raise ValueError(
-                f"Expected {path} as it was when {self.manifest.name} was loaded. It has been "
-                "removed or replaced since."
-            )
+        file = self.files[name]
+        content = file if isinstance(file, bytes) else file.read_bytes() if file.is_file() else b""
+        self._check_unchanged(name, content)
         return content
 
-    def arrays(self, name: str) -> dict[str, np.ndarray]:
-        try:
-            arrays = safetensors.numpy.load(self.read(name))
-        except safetensors.SafetensorError as error:
-            raise ValueError(f"{self.folder / name} is damaged: {error}") from error
-        for key, array in arrays.items():
-            if not np.isfinite(array).all():
-                raise ValueError(f"{self.folder / name} is damaged: {key!r} has NaN or infinity.")
-        return arrays
+    def path(self, name: str) -> Path:
+        """`read`, for what needs a file. One that is held in memory is written to the cache."""
+        file = self.files[name]
+        if isinstance(file, Path):
+            self._check_unchanged(name, file if file.is_file() else b"")
+            return file
+        key = self.backbone_checksums if name in OWN_BACKBONE else self.manifest.checksums[name]
+        path = cache_dir("files") / digest(key) / Path(name).name
+        if not path.is_file() or sha256(path) != self.manifest.checksums[name]:
+            with replace_file(path) as new:
+                new.write_bytes(file)
+        return path
 
-    def head(self, weights_shape: tuple[int, ...]) -> dict[str, np.ndarray]:
-        arrays, expected = self.arrays(HEAD), {"bias": weights_shape[-1:], "weights": weights_shape}
-        if (found := {name: array.shape for name, array in arrays.items()}) != expected:
-            raise ValueError(
-                f"{self.folder / HEAD} is damaged. Expected arrays {expected}. Received: {found}"
-            )
-        return arrays
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        return decode_arrays(self.read(name), self.folder / name)
+
+    def contents(self) -> dict[str, Path | bytes]:
+        """Everything that its folder holds, by relative path."""
+        contents: dict[str, Path | bytes] = {MANIFEST: encode_manifest(self.manifest)}
+        for name, file in self.files.items():
+            contents[name] = self.path(name) if isinstance(file, Path) else file
+        for number, member in enumerate(self.members, 1):
+            contents |= {f"{number}/{name}": file for name, file in member.contents().items()}
+        return contents
+
+    @property
+    def backbone_checksums(self) -> dict[str, str]:
+        if pinned := self.manifest.backbone:
+            return {name: pinned.checksums[name] for name in BACKBONE_FILES}
+        return {name: self.manifest.checksums[f"backbone/{name}"] for name in BACKBONE_FILES}
 
     def backbone_folder(self) -> Path:
-        pinned = self.manifest.backbone
-        if pinned:
+        if pinned := self.manifest.backbone:
             return backbones.fetch(pinned)
-        verify(self.folder, {name: self.manifest.checksums[name] for name in OWN_BACKBONE})
-        return self.folder / "backbone"
+        (folder,) = {self.path(name).parent for name in OWN_BACKBONE}
+        return folder
 
-    def network(self, *, dtype: str = "float32") -> "Network":
-        backbone = self.backbone_folder()
-        backbones.check(backbone)
-        from natcat_tf.storage.networks import build_network  # Reading a manifest needs no Keras.
+    def network(self, *, dtype: str = "float32") -> Network:
+        kind, backbone, weights = (
+            self.manifest.network,
+            self.backbone_folder(),
+            self.arrays(WEIGHTS),
+        )
+        kind.family(backbone)
+        import keras_hub  # noqa: F401  # A library that does not fit is no fault of the model.
 
-        weights = self.arrays(WEIGHTS)
         try:
-            network = build_network(self.manifest.network, backbone, dtype=dtype)
+            network = kind.build(backbone, dtype=dtype)
             network.apply_trained_weights(weights)
-        except Exception as error:  # The tokenizers library raises nothing narrower.
+        except (LookupError, ValueError, safetensors.SafetensorError) as error:
+            if self.manifest.backbone and catalogue.shipped_file(self.manifest.checksums[WEIGHTS]):
+                raise  # These very files are known to work.
             raise ValueError(
                 f"The model in {self.folder} is damaged: its files do not make the network that "
                 f"{MANIFEST} describes. Received: {error!r:.300}"
             ) from error
         return network
 
-    def save_copy(self, path: Path, manifest: Manifest, extra: Mapping[str, bytes]) -> None:
-        files = {name: self.read(name) for name in self.manifest.checksums if name not in extra}
-        write_model(path, manifest, {**files, **extra})
+    def _check_unchanged(self, name: str, content: Path | bytes) -> None:
+        if sha256(content) != self.manifest.checksums[name]:
+            raise ValueError(
+                f"Expected {self.files[name]!s} as it was when {self.name} was loaded. It has been "
+                "removed or replaced since."
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the model's own files. It only names a backbone, and the zoo's files."""
+        files = {
+            name: str(self.path(name)) if name in OWN_BACKBONE else self.read(name)
+            for name, checksum in self.manifest.checksums.items()
+            if not catalogue.shipped_file(checksum)
+        }
+        return {"manifest": encode_manifest(self.manifest), "files": files, "members": self.members}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        manifest = decode_manifest(state["manifest"], folder := Path("<pickle>"))
+        files = {n: Path(f) if isinstance(f, str) else f for n, f in state["files"].items()}
+        for name in manifest.checksums.keys() - files.keys():
+            if not (shipped := catalogue.shipped_file(manifest.checksums[name])):
+                raise ValueError(
+                    f"Expected the zoo to have the {name} of {manifest.name}. Upgrade natcat-tf to "
+                    "the version that made this pickle."
+                )
+            files[name] = shipped
+        vars(self).update(folder=folder, manifest=manifest, files=files, members=state["members"])
+
+
+class OutsideScorer:
+    """A member that is any object with `score(texts, labels)`. It cannot be saved."""
+
+    non_commercial = False
+
+    def __init__(self, scorer: Any) -> None:
+        self.scorer, self.name = scorer, type(scorer).__name__
+        # One with no fingerprint may have changed by the next run.
+        self.member_key = getattr(as_scorer(scorer), "fingerprint", None) or uuid.uuid4().hex
+
+    def with_precision(self, precision: Precision) -> Self:
+        return self
+
+    def with_own_backbones(self) -> Self:
+        return self
+
+    def contents(self) -> NoReturn:
+        raise TypeError(f"Expected models that can be saved. Received: {self.scorer!r}")
 
 
 def _check_nothing_is_unlisted(folder: Path, manifest: Manifest) -> None:
-    needed = {WEIGHTS, HEAD} if manifest.fixed else {WEIGHTS}
-    if manifest.backbone:
-        unlisted = needed - manifest.checksums.keys()
-        unlisted |= set(backbones.BACKBONE_FILES) - manifest.backbone.checksums.keys()
-    else:
-        unlisted = {*needed, *OWN_BACKBONE} - manifest.checksums.keys()
+    combines, pinned = manifest.network.combines, manifest.backbone
+    if combines != bool(manifest.members):
+        raise ValueError(
+            f"{folder / MANIFEST} is damaged. Expected members only in a kind that combines "
+            f"models, and always there. Received {manifest.members} in {manifest.network.tag}."
+        )
+    needed = {HEAD} if manifest.fixed else set()
+    if not combines:
+        needed |= {WEIGHTS} if pinned else {WEIGHTS, *OWN_BACKBONE}
+    unlisted = needed - manifest.checksums.keys()
+    if pinned:
+        unlisted |= set(BACKBONE_FILES) - pinned.checksums.keys()
     if unlisted:
         raise ValueError(
             f"{folder / MANIFEST} is damaged. Expected a checksum for each file that the model "
             f"needs. Received none for {', '.join(sorted(unlisted))}."
         )
-
-
-def write_model(path: Path, manifest: Manifest, files: Mapping[str, Path | bytes]) -> None:
-    """Writes a model whole or not at all. `files` are copied or written under their names."""
-    with replace_folder(path) as folder:
-        for name, content in files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            if isinstance(content, Path):
-                shutil.copyfile(content, folder / name)
-            else:
-                (folder / name).write_bytes(content)
-        checksums = {name: sha256(folder / name) for name in sorted(files)}
-        write_manifest(folder, msgspec.structs.replace(manifest, checksums=checksums))
-
-
-def encode_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
-    # safetensors writes an array's memory as it lies, so a transposed view would be scrambled.
-    return safetensors.numpy.save({name: np.asarray(a, order="C") for name, a in arrays.items()})
-
-
-def digest(*values: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(values, order="sorted")).hexdigest()

@@ -1,4 +1,4 @@
-"""Putting a saved model in place without ever losing anything."""
+"""Putting a file or a folder in place, whole or not at all."""
 
 import contextlib
 import ctypes
@@ -6,66 +6,57 @@ import glob
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import filelock
-
-from natcat_tf.storage.checksums import sha256
-from natcat_tf.storage.manifest import MANIFEST
-from natcat_tf.storage.manifest import read_manifest
 
 _AT_FDCWD = -100
 _EXCHANGE = 2  # Linux's RENAME_EXCHANGE, and macOS's RENAME_SWAP.
 
 
-def check_replaceable(path: Path) -> None:
-    """Only nothing, an empty folder, or a saved model as it was written may be replaced."""
-    if not path.exists():
-        return
-    expected = f"Expected a new path, an empty folder or an earlier save. Received: {path}"
-    if not path.is_dir():
-        raise FileExistsError(f"{expected}, which is a file.")
-    try:
-        checksums = read_manifest(path).checksums if (path / MANIFEST).is_file() else {}
-    except ValueError as error:
-        raise FileExistsError(f"{expected}, where {error}") from error
-    files = {MANIFEST, *checksums}
-    folders = {Path(name).parent.as_posix() for name in files}
-    for entry in path.rglob("*"):
-        name = entry.relative_to(path).as_posix()
-        if entry.is_symlink() or name not in (files if entry.is_file() else folders):
-            raise FileExistsError(f"{expected}, which holds {name}.")
-        if name in checksums and sha256(entry) != checksums[name]:
-            raise FileExistsError(f"{expected}, whose {name} has been changed since.")
-    if path.is_mount() or path.samefile(os.curdir):
-        raise FileExistsError(
-            "A save replaces its whole folder, so expected neither the working directory nor a "
-            f"mount point; name a new folder inside it. Received: {path}"
-        )
+@contextlib.contextmanager
+def replace_file(path: Path) -> Iterator[Path]:
+    """Gives a path to write, which takes the place of `path` in one step if the block ends well."""
+    with _scratch(path) as scratch:
+        yield (new := scratch / "new")
+        _flush(new)
+        if path.exists():
+            shutil.copymode(path, new)  # A private file stays private.
+        new.replace(path)
 
 
 @contextlib.contextmanager
-def replace_folder(path: Path) -> Iterator[Path]:
-    """Gives an empty folder, which takes the place of `path` in one step if the block ends well."""
+def replace_folder(path: Path, check: Callable[[Path], None] = lambda _: None) -> Iterator[Path]:
+    """Gives an empty folder, which takes the place of `path` in one step if the block ends well.
+
+    `check` raises if what is at `path` must not be lost.
+    """
     path = path.expanduser().resolve()
     recover(path)
-    check_replaceable(path)
+    check(path)
+    with _scratch(path) as scratch:
+        (new := scratch / "new").mkdir()
+        yield new
+        _flush(new)
+        check(path)  # Writing may have taken long.
+        if path.exists():
+            shutil.copymode(path, new)  # A private folder stays private.
+            if _exchange(new, path):
+                return
+            path.rename(scratch / "old")
+        new.rename(path)
+
+
+@contextlib.contextmanager
+def _scratch(path: Path) -> Iterator[Path]:
+    """A folder beside `path`, on the same disk, which is locked while it is in use."""
+    recover(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=path.parent, prefix=_scratch_prefix(path)))
-    new = scratch / "new"
     with filelock.FileLock(scratch / "lock"):
         try:
-            new.mkdir()
-            yield new
-            _flush(new)
-            check_replaceable(path)  # Writing may have taken long.
-            if path.exists():
-                shutil.copymode(path, new)  # A private folder stays private.
-                if _exchange(new, path):
-                    return
-                path.rename(scratch / "old")
-            new.rename(path)
+            yield scratch
         finally:
             _clear(scratch, path)
 
@@ -74,10 +65,10 @@ def recover(path: Path) -> None:
     """Clears up after saves to `path` that were killed.
 
     A file system that cannot swap two folders (NFS, Windows) needs two renames. If a save died
-    between them, this puts the previous model back.
+    between them, this puts the previous folder back.
     """
     for scratch in path.parent.glob(glob.escape(_scratch_prefix(path)) + "*"):
-        if (scratch / "new").is_dir() or (scratch / "old").is_dir():
+        if (scratch / "new").exists() or (scratch / "old").is_dir():
             with (
                 contextlib.suppress(filelock.Timeout),  # That save is still running.
                 filelock.FileLock(scratch / "lock", timeout=0),
@@ -95,9 +86,9 @@ def _clear(scratch: Path, path: Path) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _flush(folder: Path) -> None:
+def _flush(new: Path) -> None:
     """Without this, a power cut could keep the rename and lose the files' content."""
-    for path in folder.rglob("*"):
+    for path in (new, *new.rglob("*")):
         if path.is_file():
             with path.open("rb+") as file:
                 os.fsync(file.fileno())

@@ -76,7 +76,7 @@ def read_folder(folder: Path, encoding: str | None) -> Table:
 def _parse(line: str, number: int, name: str) -> dict:
     try:
         record = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         record = None
     if not isinstance(record, dict):
         raise ValueError(

@@ -38,7 +38,7 @@ class Source:
                 os.lseek(raw.fileno(), 0, os.SEEK_SET)
             try:
                 yield xopen(raw, "rb", threads=0)
-            except (ValueError, MemoryError):
+            except ValueError, MemoryError:
                 raise
             except Exception as error:  # Each unpacker and parser has error classes of its own.
                 raise OSError(f"Cannot read {self.name}; it may be damaged: {error}") from error

@@ -32,7 +32,9 @@ def write_table(
         mark = "\ufeff" if table.for_excel else ""
         file.write((mark + line(Row(table.columns), list(added))).encode())
     for rows, results in chunks:
-        file.write("".join(map(line, rows, results)).encode(errors="backslashreplace"))
+        file.write(
+            "".join(map(line, rows, results, strict=False)).encode(errors="backslashreplace")
+        )
         file.flush()
 
 

@@ -7,14 +7,9 @@ import numpy as np
 import tensorflow as tf
 import tokenizers
 
-from natcat_tf.text.graph_characters import CharacterMap
-from natcat_tf.text.graph_characters import all_characters
-from natcat_tf.text.graph_characters import ranges
-from natcat_tf.text.graph_characters import split
-from natcat_tf.text.spelling import BYTE_SYMBOLS
-from natcat_tf.text.spelling import Speller
-from natcat_tf.text.tokenizer import MAX_PIECE_BYTES
-from natcat_tf.text.tokenizer import WORD_PATTERN
+from natcat_tf.text.graph_characters import CharacterMap, all_characters, ranges, split
+from natcat_tf.text.spelling import BYTE_SYMBOLS, Speller
+from natcat_tf.text.tokenizer import MAX_PIECE_BYTES, WORD_PATTERN
 
 GPT2_WORDS = {
     "type": "Split",

@@ -2,10 +2,14 @@
 
 import json
 
-from natcat_tf.text.graph_bpe import GPT2_WORDS
-from natcat_tf.text.graph_bpe import BytePairs
+import tensorflow as tf
+
+from natcat_tf.text.graph_bpe import GPT2_WORDS, BytePairs
+from natcat_tf.text.graph_wording import first_characters, plain_text
 from natcat_tf.text.graph_wordpiece import WordPiece
 from natcat_tf.text.tokenizer import Tokenizer
+from natcat_tf.text.windows import MAX_TEXT_TOKENS
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
 
 
 def graph_tokenizer(tokenizer: Tokenizer) -> WordPiece | BytePairs:
@@ -33,3 +37,10 @@ def graph_tokenizer(tokenizer: Tokenizer) -> WordPiece | BytePairs:
         "Expected BERT's or RoBERTa's kind of tokenizer, the two that can be exported. "
         f"Received one with: {', '.join(steps)}"
     )
+
+
+def read_texts(tokenizer: tf.Module, texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
+    """Each text's ids, and whether the model will leave its end unread."""
+    kept, was_longer = first_characters(texts, MAX_TEXT_CHARACTERS)
+    ids = tokenizer(plain_text(kept))
+    return ids, was_longer | (ids.row_lengths() > MAX_TEXT_TOKENS)

@@ -1,57 +1,18 @@
 """Texts of any length to one row each: cut into windows, batched by length, averaged.
 
-It is all graph operations, for an exported model and for a GPU.
+It is all graph operations, for an export and for Keras.
 """
 
 from collections.abc import Callable
 
 import tensorflow as tf
 
-from natcat_tf.models.binary_scorer import BinaryScorer
-from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.text.tokenizer import PAD
-from natcat_tf.text.windows import MAX_TEXT_TOKENS
-from natcat_tf.text.windows import batch_size
-from natcat_tf.text.windows import split_evenly
+from natcat_tf.text.windows import MAX_TEXT_TOKENS, batch_size, split_evenly
 
 BATCH_TOKENS = 1536
 # Starting another batch costs about as much as computing this much padding.
 BATCH_PADDING = 96
-
-
-def text_vectors(network: DualEncoder, texts: tf.RaggedTensor) -> tf.Tensor:
-    """Unit vectors [texts, hidden]; zeros for a text with no tokens."""
-    return _unit_vectors(network, network.embed_texts, texts)
-
-
-def label_vectors(network: DualEncoder, labels: tf.RaggedTensor) -> tf.Tensor:
-    return _unit_vectors(network, network.embed_labels, labels)
-
-
-def scorer_logits(network: BinaryScorer, texts: tf.RaggedTensor, label_ids: tf.Tensor) -> tf.Tensor:
-    """Logits [texts, labels] for padded `label_ids` [texts or 1, labels, tokens]."""
-    rows, labels = tf.shape(label_ids)[0], tf.shape(label_ids)[1]
-    at_once = tf.minimum(labels, network.labels_per_chunk)
-    label_tokens = tf.reduce_sum(tf.cast(label_ids[:1, :at_once] != PAD, tf.int32))
-    copies = at_once if network.layout == "pair" else 1
-    return mean_over_windows(
-        lambda ids, owners: network.score_in_chunks(ids, tf.gather(label_ids, owners % rows)),
-        texts,
-        outputs=labels,
-        cost=lambda tokens: tokens * copies + label_tokens,
-    )
-
-
-def _unit_vectors(
-    network: DualEncoder, embed: Callable[[tf.Tensor], tf.Tensor], rows: tf.RaggedTensor
-) -> tf.Tensor:
-    means = mean_over_windows(
-        lambda ids, _: embed(ids),
-        rows,
-        outputs=network.encoder.hidden_dim,
-        cost=lambda tokens: tokens + 4,
-    )
-    return tf.math.l2_normalize(means, axis=1)
 
 
 def mean_over_windows(

@@ -4,11 +4,8 @@ import functools
 
 import tensorflow as tf
 
-from natcat_tf.text.graph_characters import CharacterMap
-from natcat_tf.text.graph_characters import all_characters
-from natcat_tf.text.graph_characters import ranges
-from natcat_tf.text.wording import LABEL_RULES
-from natcat_tf.text.wording import WHITE_SPACE
+from natcat_tf.text.graph_characters import CharacterMap, all_characters, ranges
+from natcat_tf.text.wording import LABEL_RULES, WHITE_SPACE
 
 
 def first_characters(strings: tf.Tensor, limit: int) -> tuple[tf.Tensor, tf.Tensor]:

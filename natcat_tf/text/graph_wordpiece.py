@@ -8,10 +8,7 @@ import tensorflow as tf
 import tensorflow_text
 from tokenizers import normalizers, pre_tokenizers
 
-from natcat_tf.text.graph_characters import CharacterMap
-from natcat_tf.text.graph_characters import all_characters
-from natcat_tf.text.graph_characters import ranges
-from natcat_tf.text.graph_characters import split
+from natcat_tf.text.graph_characters import CharacterMap, all_characters, ranges, split
 from natcat_tf.text.spelling import Speller
 
 

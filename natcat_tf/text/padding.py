@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from keras import ops
-
+from natcat_tf.system.lazy import ops
 from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.tokenizer import PAD
 

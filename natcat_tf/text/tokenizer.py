@@ -5,13 +5,12 @@ import itertools
 import json
 import re
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import tokenizers
 
-from natcat_tf.text.spelling import BYTE_SYMBOLS
-from natcat_tf.text.spelling import Speller
+from natcat_tf.text.spelling import BYTE_SYMBOLS, Speller
 
 PAD = -1  # Fills a row of ids up to its batch's width.
 # BPE cuts a longer unbroken word into pieces, so that a graph can merge it in bounded time.
@@ -21,6 +20,16 @@ WORD_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s
 _MAY_BE_CUT = re.compile(rb"[^ ]{170}")  # Lower case can make a word half as long again.
 
 
+type Ids = list[int]
+
+
+class SpecialTokens(NamedTuple):
+    start: str = ""
+    end: str = ""
+    between: tuple[str, ...] = ()  # The two texts of a pair.
+    unknown: str = ""
+
+
 class Tokenizer:
     """A backbone's WordPiece or byte-level BPE vocabulary. It adds no special tokens.
 
@@ -28,14 +37,16 @@ class Tokenizer:
         definition: the content of a Hugging Face `tokenizer.json`.
     """
 
-    def __init__(self, definition: str) -> None:
+    def __init__(self, definition: str, special: SpecialTokens = SpecialTokens()) -> None:  # noqa: B008
         self.spec = tokenizers.Tokenizer.from_str(definition)
         self.spec.padding = self.spec.truncation = None
         self._compiled = self.spec.compile()
         self.is_byte_level = isinstance(self.spec.model, tokenizers.models.BPE)
-        marks = ("<s>", "</s>") if self.is_byte_level else ("[CLS]", "[SEP]")
-        self.start_id, self.end_id = (cast(int, self._compiled.token_to_id(m)) for m in marks)
-        self.unknown_id = None if self.is_byte_level else self._compiled.token_to_id("[UNK]")
+        marks = (special.start, special.end, *special.between)
+        self.start_id, self.end_id, *self.between_ids = (
+            cast(int, self._compiled.token_to_id(mark)) for mark in marks
+        )
+        self.unknown_id = self._compiled.token_to_id(special.unknown) if special.unknown else None
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
         # A typed "<s>" or "[SEP]" stays text.

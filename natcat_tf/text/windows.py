@@ -1,7 +1,6 @@
 """How texts are cut into windows, and which windows share a batch."""
 
-from natcat_tf.text.arrays import Tensor
-from natcat_tf.text.arrays import operations
+from natcat_tf.text.arrays import Tensor, operations
 
 WINDOW_TOKENS = 250
 MAX_TEXT_TOKENS = 32 * WINDOW_TOKENS

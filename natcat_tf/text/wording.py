@@ -6,6 +6,7 @@ The patterns mean the same to Python and to RE2, so that an exported graph appli
 import re
 
 MAX_TEXT_CHARACTERS = 100_000
+MAX_LABEL_CHARACTERS = 2_000
 WHITE_SPACE = "[\x00-\x20\x7f\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]+"
 
 # Only joints between words become spaces, so "C++", "A-", ".NET", "1-2" and "iPhone" survive.

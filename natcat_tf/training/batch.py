@@ -12,7 +12,7 @@ class Batch(NamedTuple):
     label_ids: np.ndarray  # [texts, labels, tokens], or [labels, tokens] if all texts share them
     targets: np.ndarray  # [texts, labels]: the probability that a label fits, or IGNORED
 
-    def split(self, parts: int) -> list["Batch"]:
+    def split(self, parts: int) -> list[Batch]:
         shared = self.label_ids.ndim == 2
         labels = [self.label_ids] * parts if shared else np.split(self.label_ids, parts)
         columns = np.split(self.text_ids, parts), labels, np.split(self.targets, parts)

@@ -7,12 +7,10 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from natcat_tf import evaluation
-from natcat_tf import zoo
+from natcat_tf import evaluation, zoo
 from natcat_tf.evaluation import metrics
 from natcat_tf.evaluation.results import TaskResult
-from natcat_tf.storage.manifest import Calibration
-from natcat_tf.models.dual_encoder import DualEncoderConfig
+from natcat_tf.models.decision import Calibration
 from natcat_tf.training.recipe import Recipe
 
 TEMPERATURES = np.geomspace(0.1, 10, 81)
@@ -22,7 +20,7 @@ MAX_SCORER_LABELS = 50  # A scorer reads each label with each text; more would d
 
 def calibration_tasks(recipe: Recipe) -> list[evaluation.Task]:
     tasks: Iterable[evaluation.Task] = evaluation.tuning_tasks() if recipe.calibrate else []
-    embeds = isinstance(recipe.network, DualEncoderConfig)
+    embeds = recipe.network.embeds
     return [task for task in tasks if embeds or len(task.labels) <= MAX_SCORER_LABELS]
 
 

@@ -8,6 +8,8 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from natcat_tf.system.replacing import replace_file
+
 CHECKPOINT = "checkpoint.safetensors"
 FORMAT_VERSION = "1"
 
@@ -19,10 +21,9 @@ def work_folder(model: Path) -> Path:
 
 def save(folder: Path, key: str, state: Sequence[keras.Variable], step: int) -> None:
     arrays = {str(index): np.asarray(value.numpy(), order="C") for index, value in enumerate(state)}
-    partial = folder / f"{CHECKPOINT}.partial"
     metadata = {"format_version": FORMAT_VERSION, "key": key, "step": str(step)}
-    safetensors.numpy.save_file(arrays, partial, metadata)
-    partial.replace(folder / CHECKPOINT)
+    with replace_file(folder / CHECKPOINT) as new:
+        safetensors.numpy.save_file(arrays, new, metadata)
 
 
 def restore(folder: Path, key: str, state: Sequence[keras.Variable]) -> int:

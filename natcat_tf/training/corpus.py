@@ -12,8 +12,7 @@ import numpy as np
 
 from natcat_tf.training.documents import Document
 from natcat_tf.training.recipe import Data
-from natcat_tf.training.word_lists import CATCH_ALLS
-from natcat_tf.training.word_lists import topics
+from natcat_tf.training.word_lists import CATCH_ALLS, topics
 
 # Probabilities [rows, labels] that labels fit some of a corpus's texts.
 Opinion = Callable[[Sequence[int], Sequence[str]], np.ndarray]

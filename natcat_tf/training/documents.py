@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from natcat_tf import tables
-from natcat_tf.text.wording import plain_label
-from natcat_tf.text.wording import plain_text
 from natcat_tf.tables.answers import answers_in
+from natcat_tf.text.wording import plain_label, plain_text
 from natcat_tf.training.recipe import Data
 
 # Beyond the texts that are trained on, this many are kept to count words and categories.

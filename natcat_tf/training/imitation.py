@@ -8,10 +8,11 @@ from keras import ops
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
-from natcat_tf.text.arrays import Tensor
+from natcat_tf.models.dual_encoder import DualEncoderEngine
 from natcat_tf.models.student import Student
+from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
+from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.tokenizer import pad
-from natcat_tf.runtime.graph import GraphRuntime
 from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.transfer_set import Reading
@@ -49,10 +50,10 @@ class Imitation:
 
     def fit_projection(self) -> None:
         """Least squares from the untrained student, so that training starts near the teacher."""
-        runtime = GraphRuntime(self.network)
+        engine = DualEncoderEngine(TensorFlowRuntime(self.network))
         labels = np.flatnonzero(self.short)[:: max(1, self.short.sum() // (2 * FITTED_TEXTS))]
-        own = [runtime.text_vectors(ids[:FITTED_TEXTS]) for ids in self.text_ids]
-        own.append(runtime.label_vectors([self.label_ids[row] for row in labels]))
+        own = [engine.values(ids[:FITTED_TEXTS]) for ids in self.text_ids]
+        own.append(engine.label_vectors([self.label_ids[row] for row in labels]))
         wanted = [targets[:FITTED_TEXTS] for targets in self.text_targets]
         wanted.append(self.label_targets[labels])
         inputs = np.concatenate(own)

@@ -4,10 +4,10 @@ import collections
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from natcat_tf.evaluation.task import text_hash
 from natcat_tf.classifiers.inputs import describe_labels
-from natcat_tf.text.wording import plain_text
+from natcat_tf.evaluation.task import text_hash
 from natcat_tf.tables.answers import read_answers
+from natcat_tf.text.wording import plain_text
 from natcat_tf.training.documents import is_held_out
 from natcat_tf.training.recipe import Data
 

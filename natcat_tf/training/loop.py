@@ -140,7 +140,7 @@ class Trainer:
 
         def accumulate(index: Any, loss: tf.Tensor, sums: list[tf.Tensor]) -> tuple:
             part_loss, gradients = self._gradients(*(column[first + index] for column in columns))
-            return index + 1, loss + part_loss, list(map(tf.add, sums, gradients))
+            return index + 1, loss + part_loss, list(map(tf.add, sums, gradients, strict=False))
 
         totals = (0, tf.zeros(()), [tf.zeros(weight.shape) for weight in self.weights])
         if self.settings.accumulation == 1:

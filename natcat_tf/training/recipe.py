@@ -6,12 +6,10 @@ from typing import Annotated, Literal
 import msgspec
 
 from natcat_tf.models.binary_scorer import BinaryScorerConfig
-from natcat_tf.models.language_model import LanguageModelConfig
-from natcat_tf.storage.manifest import NetworkConfig
-from natcat_tf.system.records import Record
+from natcat_tf.models.registry import AnyKind
 from natcat_tf.models.sense_fusion import SenseFusionConfig
-from natcat_tf.models.student import StudentConfig
 from natcat_tf.storage import catalogue
+from natcat_tf.system.records import Record
 
 BUILT_IN = Path(__file__).parent / "recipes"
 
@@ -94,7 +92,7 @@ class Recipe(Record, frozen=True, kw_only=True):
     start: str | None = None  # A trained model to continue from.
     student: Student | None = None
     backbone: BackboneChoice
-    network: NetworkConfig
+    network: AnyKind
     data: Annotated[tuple[Data, ...], msgspec.Meta(min_length=1)]
     training: Training = Training()
 
@@ -102,16 +100,18 @@ class Recipe(Record, frozen=True, kw_only=True):
         taught = self.training.teacher_weight or any(data.labels == "tones" for data in self.data)
         if taught and not self.training.teacher:
             raise ValueError("Expected a `teacher`, which tones and `teacher_weight` need")
+        if not self.network.trained_by:
+            raise ValueError(f"Expected a kind that can be trained. Received: {self.network.tag}")
         scores = isinstance(self.network, BinaryScorerConfig)
         if self.training.listed and not (scores and self.training.teacher_weight):
             raise ValueError(
                 "Expected a binary scorer and a `teacher_weight`, which `listed` needs"
             )
-        if (self.student is not None) != isinstance(self.network, StudentConfig):
+        if (self.student is not None) != (self.network.trained_by == "student"):
             raise ValueError("Expected both `[student]` and a network of that kind, or neither")
         if self.student and not self.training.teacher:
             raise ValueError("Expected a `teacher`, which a student needs")
-        if isinstance(self.network, LanguageModelConfig) and (self.calibrate or self.retriever):
+        if not self.network.classifies and (self.calibrate or self.retriever):
             raise ValueError("Expected a language model without `calibrate` or `retriever`")
 
 

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from natcat_tf.training.teacher import Teacher
-from natcat_tf.training.word_lists import REMARKS
-from natcat_tf.training.word_lists import THINGS
+from natcat_tf.training.word_lists import REMARKS, THINGS
 
 CHARGED_SHARE = 0.8  # These gaps get one of the words that judge most.
 CHARGED_WORDS = {"adjective": 2500, "adverb": 400, "quality": 600, "verb": 400}

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from natcat_tf.text.arrays import Tensor
 from natcat_tf.models.dual_encoder import DualEncoder
 from natcat_tf.models.network import Network
-from natcat_tf.text.tokenizer import PAD
-from natcat_tf.text.tokenizer import pad
+from natcat_tf.text.arrays import Tensor
+from natcat_tf.text.tokenizer import PAD, pad
 from natcat_tf.text.windows import MAX_LABEL_TOKENS
 from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
-from natcat_tf.training.batch import IGNORED
-from natcat_tf.training.batch import Batch
+from natcat_tf.training.batch import IGNORED, Batch
 from natcat_tf.training.corpus import Corpus
 from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.loss import text_losses
@@ -68,7 +66,7 @@ class Sampler:
         label_ids, targets = build(corpus, rows, withheld, rng)
         text_ids = self._text_ids(corpus, rows)
         if getattr(self.network, "layout", None) == "pair":  # The limit is on the whole pair.
-            marks = 4 if self.network.tokenizer.is_byte_level else 3
+            marks = 2 + len(self.network.tokenizer.between_ids)
             room = corpus.data.max_tokens - marks - (label_ids != PAD).sum(axis=2).max(axis=1)
             text_ids = [ids[: max(1, size)] for ids, size in zip(text_ids, room, strict=True)]
         return Batch(pad(text_ids), label_ids, targets)

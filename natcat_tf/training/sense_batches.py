@@ -6,9 +6,9 @@ import numpy as np
 import tensorflow as tf
 from keras import ops
 
-from natcat_tf.text.tokenizer import PAD
+from natcat_tf.models.sense_engine import Inputs
 from natcat_tf.models.sense_fusion import SenseFusion
-from natcat_tf.models.sense_fusion import Inputs
+from natcat_tf.text.tokenizer import PAD
 from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.recipe import Recipe
 

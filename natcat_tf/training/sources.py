@@ -5,11 +5,9 @@ from collections.abc import Callable
 
 from natcat_tf.senses import load_wordnet
 from natcat_tf.training import category_names
-from natcat_tf.training.corpus import Corpus
-from natcat_tf.training.corpus import draw_corpus
+from natcat_tf.training.corpus import Corpus, draw_corpus
 from natcat_tf.training.distilling import with_teacher
-from natcat_tf.training.documents import Document
-from natcat_tf.training.documents import read_documents
+from natcat_tf.training.documents import Document, read_documents
 from natcat_tf.training.keywords import keyword_corpus
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.teacher import Teacher

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from natcat_tf.storage.backbone_key import backbone_key
-from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.backbones import backbone_key
+from natcat_tf.storage.names import WEIGHTS
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.zoo.handles import resolve
 

@@ -5,10 +5,8 @@ import random
 import numpy as np
 from keras import ops
 
+from natcat_tf.baselines.prompts import Prompts, chain, stack
 from natcat_tf.models.language_model import LanguageModel
-from natcat_tf.baselines.prompts import Prompts
-from natcat_tf.baselines.prompts import chain
-from natcat_tf.baselines.prompts import stack
 from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.padding import count_tokens
 from natcat_tf.training.corpus import Corpus

@@ -1,12 +1,14 @@
 """Distils a dual encoder into a small one."""
 
-from natcat_tf.storage.stored_model import CATEGORIES
-from natcat_tf.storage.checksums import digest
-from natcat_tf.training.calibration import calibrate
-from natcat_tf.training.calibration import calibration_tasks
+from typing import cast
+
+from natcat_tf.models.student import Student
+from natcat_tf.storage.names import CATEGORIES
+from natcat_tf.system.records import digest
+from natcat_tf.training.calibration import calibrate, calibration_tasks
 from natcat_tf.training.imitation import Imitation
-from natcat_tf.training.transfer_set import gather_reading
 from natcat_tf.training.teacher import find_teacher
+from natcat_tf.training.transfer_set import gather_reading
 from natcat_tf.training.workspace import Workspace
 from natcat_tf.zoo.handles import resolve
 
@@ -19,7 +21,7 @@ def train_student(space: Workspace) -> None:
     teacher = find_teacher(recipe, space.backbone, space.backbone_key, space.precision)
     assert teacher  # The recipe makes sure.
     reading = gather_reading(recipe, teacher)
-    network = space.network()
+    network = cast(Student, space.network())
     course = Imitation(reading, network, recipe)
     if not space.start:
         course.fit_projection()

@@ -8,23 +8,19 @@ from typing import cast
 import msgspec
 import numpy as np
 
-from natcat_tf.system.progress import progress_bar
-from natcat_tf.senses.gloss_vectors import GlossVectors
-from natcat_tf.models.sense_fusion import SenseFusion
-from natcat_tf.models.sense_fusion import Inputs
-from natcat_tf.models.sense_fusion import SenseEngine
+from natcat_tf.models.sense_engine import Inputs, SenseEngine, gloss_encoder
+from natcat_tf.models.sense_fusion import GLOSS_READER, INVENTORY, SenseFusion, SenseFusionConfig
+from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
 from natcat_tf.senses import csi
 from natcat_tf.senses.finder import SenseFinder
-from natcat_tf.senses.inventories import BUILT_IN
-from natcat_tf.senses.inventories import plain_copy
+from natcat_tf.senses.gloss_vectors import GlossVectors
+from natcat_tf.senses.inventories import BUILT_IN, plain_copy
+from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.backbones import checksums
-from natcat_tf.models.sense_fusion import INVENTORY
 from natcat_tf.storage.manifest import FixedLabels
-from natcat_tf.models.sense_fusion import SenseFusionConfig
-from natcat_tf.storage.stored_model import HEAD
-from natcat_tf.storage.stored_model import encode_arrays
-from natcat_tf.training.labelled import Example
-from natcat_tf.training.labelled import read_labelled
+from natcat_tf.storage.names import HEAD
+from natcat_tf.system.progress import progress_bar
+from natcat_tf.training.labelled import Example, read_labelled
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.sense_batches import SenseCourse
 from natcat_tf.training.workspace import Workspace
@@ -82,7 +78,9 @@ def untrained_engine(space: Workspace, labels: int) -> SenseEngine:
     network = cast(SenseFusion, space.network())
     with space.strategy.scope():
         network.prepare_to_train(labels, space.recipe.training.seed)
-    return SenseEngine(network, finder, GlossVectors(space.backbone, checksums(space.backbone)))
+    encode = gloss_encoder(lambda: TensorFlowRuntime(GLOSS_READER.build(space.backbone)))
+    vectors = GlossVectors(checksums(space.backbone), network.encoder.hidden_dim, encode)
+    return SenseEngine(TensorFlowRuntime(network), finder, vectors)
 
 
 def best_labels(engine: SenseEngine, inputs: Inputs) -> np.ndarray:

@@ -7,10 +7,7 @@ import msgspec
 
 from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.training.labelled import read_examples
-from natcat_tf.training.recipe import BackboneChoice
-from natcat_tf.training.recipe import Data
-from natcat_tf.training.recipe import Recipe
-from natcat_tf.training.recipe import Training
+from natcat_tf.training.recipe import BackboneChoice, Data, Recipe, Training
 
 BACKBONE = BackboneChoice("intfloat/e5-small-v2", "ffb93f3bd4047442299a41ebb6fa998a38507c52")
 TEXTS_SEEN = 1_600  # A small table is passed over until the model has had 100 steps.

@@ -10,15 +10,14 @@ import tensorflow as tf
 from filelock import FileLock
 from tqdm.auto import tqdm
 
-from natcat_tf.system.cache import cache_dir
-from natcat_tf.engine import Engine
+from natcat_tf.models.decision import Calibration
+from natcat_tf.models.dual_encoder import DualEncoderConfig, DualEncoderEngine
+from natcat_tf.models.network import Runtime
 from natcat_tf.runtime.opening import open_runtime
-from natcat_tf.runtime.graph import GraphRuntime
-from natcat_tf.runtime.interface import Runtime
-from natcat_tf.storage.manifest import Calibration
-from natcat_tf.models.dual_encoder import DualEncoderConfig
-from natcat_tf.storage.networks import build_network
-from natcat_tf.storage.checksums import digest
+from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.system.records import digest
+from natcat_tf.system.replacing import replace_file
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.zoo.handles import resolve
 
@@ -32,15 +31,15 @@ class Teacher:
         self._load, self.calibration, self.key = load, calibration, key
 
     @functools.cached_property
-    def engine(self) -> Engine:
-        return Engine(self._load())
+    def engine(self) -> DualEncoderEngine:
+        return DualEncoderEngine(self._load())
 
     def text_vectors(self, texts: Sequence[str], max_tokens: int) -> np.ndarray:
         rows = [ids[:max_tokens] for ids in self.engine.tokenizer(texts)]
-        return self._cached("texts", rows, self.engine.text_vectors)
+        return self._cached("texts", rows, self.engine.values)
 
     def label_vectors(self, labels: Sequence[str]) -> np.ndarray:
-        rows = self.engine.label_ids(labels)
+        rows = self.engine.tokenize_labels(labels)
         return self._cached("labels", rows, self.engine.label_vectors)
 
     def logits(self, texts: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -55,9 +54,8 @@ class Teacher:
                 path = cache_dir("teacher") / f"{digest(self.key, kind, chunk)}.safetensors"
                 with FileLock(path.with_suffix(".lock")):
                     if not path.exists():
-                        partial = path.with_suffix(".partial")
-                        safetensors.numpy.save_file({"vectors": embed(chunk)}, partial)
-                        partial.replace(path)
+                        with replace_file(path) as new:
+                            safetensors.numpy.save_file({"vectors": embed(chunk)}, new)
                 parts.append(safetensors.numpy.load_file(path)["vectors"])
                 bar.update(len(chunk))
         return np.concatenate(parts)
@@ -77,14 +75,16 @@ def find_teacher(
         whole = DualEncoderConfig(  # A student's backbone teaches with all its blocks.
             text_prompt=config.text_prompt, label_prompt=config.label_prompt, scale=config.scale
         )
-        build = functools.partial(build_network, whole, backbone, dtype=precision)
+        build = functools.partial(whole.build, backbone, dtype=precision)
         key = digest(whole, backbone_key, precision)
-        return Teacher(lambda: GraphRuntime(build()), Calibration(), key)
+        return Teacher(lambda: TensorFlowRuntime(build()), Calibration(), key)
     # Rounding errs far less than a student does, and saves most of the wait.
     rounds = recipe.student and not tf.config.list_logical_devices("GPU")
     model = stored.with_precision("int8" if rounds else "float32")
     return Teacher(
-        lambda: open_runtime(model) if rounds else GraphRuntime(model.network(dtype=precision)),
+        lambda: (
+            open_runtime(model) if rounds else TensorFlowRuntime(model.network(dtype=precision))
+        ),
         model.manifest.calibration,
         digest(model.fingerprint, model.manifest.calibration, precision),
     )

@@ -10,8 +10,7 @@ from natcat_tf.training.corpus import Corpus
 from natcat_tf.training.documents import Document
 from natcat_tf.training.recipe import Data
 from natcat_tf.training.teacher import Teacher
-from natcat_tf.training.word_lists import NO_TONE
-from natcat_tf.training.word_lists import TONES
+from natcat_tf.training.word_lists import NO_TONE, TONES
 
 # An encoder reads a bare "anger" as a topic. In this sentence it reads it as a tone.
 TEMPLATE = "This text expresses {}."

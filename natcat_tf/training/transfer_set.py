@@ -6,16 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from natcat_tf.text.wording import plain_label
-from natcat_tf.text.wording import plain_text
 from natcat_tf.senses import load_wordnet
+from natcat_tf.text.wording import plain_label, plain_text
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.remarks import remarks
 from natcat_tf.training.sources import read_corpora
 from natcat_tf.training.teacher import Teacher
-from natcat_tf.training.word_lists import CATCH_ALLS
-from natcat_tf.training.word_lists import NO_TONE
-from natcat_tf.training.word_lists import TONES
+from natcat_tf.training.word_lists import CATCH_ALLS, NO_TONE, TONES
 
 GLOSS_TOKENS, REMARK_TOKENS = 32, 64
 

@@ -8,26 +8,19 @@ from typing import Any
 import msgspec
 import tensorflow as tf
 
-from natcat_tf.models.language_model import build_language_model
+from natcat_tf.backbones.family import BACKBONE_FILES
 from natcat_tf.models.network import Network
 from natcat_tf.storage import backbones
-from natcat_tf.storage.backbone_key import backbone_key
-from natcat_tf.storage.manifest import MANIFEST
-from natcat_tf.models.language_model import LanguageModelConfig
+from natcat_tf.storage.arrays import encode_arrays
+from natcat_tf.storage.backbones import backbone_key
 from natcat_tf.storage.manifest import Manifest
-from natcat_tf.storage.networks import build_network
-from natcat_tf.storage.saving import check_replaceable
-from natcat_tf.storage.stored_model import WEIGHTS
-from natcat_tf.storage.checksums import digest
-from natcat_tf.storage.stored_model import encode_arrays
-from natcat_tf.storage.stored_model import write_model
+from natcat_tf.storage.names import MANIFEST, WEIGHTS
+from natcat_tf.storage.saving import check_replaceable, write_model
+from natcat_tf.system.records import digest
 from natcat_tf.training import devices
-from natcat_tf.training.checkpoints import CHECKPOINT
-from natcat_tf.training.checkpoints import work_folder
-from natcat_tf.training.loop import Course
-from natcat_tf.training.loop import Trainer
-from natcat_tf.training.recipe import Data
-from natcat_tf.training.recipe import Recipe
+from natcat_tf.training.checkpoints import CHECKPOINT, work_folder
+from natcat_tf.training.loop import Course, Trainer
+from natcat_tf.training.recipe import Data, Recipe
 from natcat_tf.training.starting import Start
 
 # These came after the first checkpoints, so they count in a key only where a recipe sets them.
@@ -49,8 +42,7 @@ class Workspace:
         source, revision = recipe.backbone.source, recipe.backbone.revision
         self.pinned = None if Path(source).is_absolute() else backbones.pin(source, revision)
         self.backbone = backbones.fetch(self.pinned) if self.pinned else Path(source)
-        if not isinstance(recipe.network, LanguageModelConfig):  # Building that one checks it.
-            backbones.check(self.backbone)
+        recipe.network.family(self.backbone)
         self.backbone_key = backbone_key(self.backbone)
         self.start = Start(recipe, self.backbone_key) if recipe.start else None
 
@@ -62,11 +54,7 @@ class Workspace:
         """The recipe's network, ready to train."""
         settings = self.recipe.training
         with self.strategy.scope():
-            network: Network = (
-                build_language_model(self.backbone, dtype=self.precision)
-                if isinstance(self.recipe.network, LanguageModelConfig)
-                else build_network(self.recipe.network, self.backbone, dtype=self.precision)
-            )
+            network = self.recipe.network.build(self.backbone, dtype=self.precision)
             if self.start:
                 network.apply_trained_weights(self.start.weights)
             network.encoder.dropout_rate = settings.dropout
@@ -95,7 +83,7 @@ class Workspace:
             weights = self.start.combined_with(weights)
         files = {WEIGHTS: encode_arrays(weights), **files}
         if not self.pinned:
-            files |= {f"backbone/{n}": self.backbone / n for n in backbones.BACKBONE_FILES}
+            files |= {f"backbone/{n}": self.backbone / n for n in BACKBONE_FILES}
         manifest = Manifest(
             name=recipe.name,
             version=recipe.version,

@@ -1,14 +1,13 @@
 """Trains a model that takes its labels with each call."""
 
 import collections
+from typing import cast
 
-from natcat_tf.models.dual_encoder import DualEncoder
+from natcat_tf.models.language_model import LanguageModel, LanguageModelConfig
 from natcat_tf.models.network import Network
-from natcat_tf.models.language_model import LanguageModelConfig
-from natcat_tf.storage.stored_model import CATEGORIES
-from natcat_tf.storage.checksums import digest
-from natcat_tf.training.calibration import calibrate
-from natcat_tf.training.calibration import calibration_tasks
+from natcat_tf.storage.names import CATEGORIES
+from natcat_tf.system.records import digest
+from natcat_tf.training.calibration import calibrate, calibration_tasks
 from natcat_tf.training.loop import Course
 from natcat_tf.training.sampling import Sampler
 from natcat_tf.training.sources import read_corpora
@@ -28,7 +27,7 @@ def train_zero_shot(space: Workspace) -> None:
     sampler = Sampler(corpora, network, recipe.training, recipe.epochs)
     course: Course = sampler
     if isinstance(recipe.network, LanguageModelConfig):
-        course = Statements(sampler, network, recipe.network.form)
+        course = Statements(sampler, cast(LanguageModel, network), recipe.network.form)
     space.fit(
         network,
         course,
@@ -40,7 +39,7 @@ def train_zero_shot(space: Workspace) -> None:
         return
 
     files = {}
-    if isinstance(network, DualEncoder) and category_counts:
+    if recipe.network.embeds and category_counts:
         files[CATEGORIES] = _category_list(category_counts, network)
     space.write(network, files)
     if tasks:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from natcat_tf.system.cache import cache_dir
-from natcat_tf.storage import archives
-from natcat_tf.storage import importing
+from natcat_tf.storage import archives, importing
 from natcat_tf.storage.checksums import sha256
-from natcat_tf.storage.manifest import MANIFEST
+from natcat_tf.storage.manifest import is_saved_model
+from natcat_tf.storage.names import MANIFEST
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.storage.checksums import digest
+from natcat_tf.system.cache import cache_dir
+from natcat_tf.system.records import digest
 from natcat_tf.zoo import downloading
 
 
@@ -53,13 +53,13 @@ def _once(key: str, make: Callable[[Path], Path], *, refresh: bool = False) -> S
         scratch.mkdir()
         try:
             made = StoredModel.open(make(scratch))
-            if kept and kept.manifest == made.manifest:
+            if kept and kept.is_same_as(made):
                 return kept  # Another process may be reading it.
             shutil.rmtree(folder, ignore_errors=True)
             made.folder.rename(folder)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-    return StoredModel(folder.resolve(), made.manifest)
+    return StoredModel.open(folder)
 
 
 def _intact(folder: Path) -> StoredModel | None:
@@ -71,10 +71,11 @@ def _intact(folder: Path) -> StoredModel | None:
 def _unpack(archive: Path, scratch: Path, *, source: object) -> Path:
     """The model's folder, which people pack either by itself or inside others."""
     archives.unpack(archive, scratch / "unpacked", source=source)
-    manifests = list(scratch.glob(f"unpacked/**/{MANIFEST}"))
-    if len(manifests) != 1:
+    models = {path for path in scratch.rglob("*") if path.is_dir() and is_saved_model(path)}
+    outermost = [path for path in models if path.parent not in models]  # The others are members.
+    if len(outermost) != 1:
         raise ValueError(
             f"Expected an archive of one saved model, with its {MANIFEST}. "
-            f"Received {len(manifests)} in {source}."
+            f"Received {len(outermost)} in {source}."
         )
-    return manifests[0].parent
+    return outermost[0]

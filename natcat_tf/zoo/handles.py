@@ -4,15 +4,13 @@ import os
 import re
 from pathlib import Path
 
-from natcat_tf.storage import hub
-from natcat_tf.storage import importing
-from natcat_tf.system import replacing
-from natcat_tf.storage.manifest import MANIFEST
-from natcat_tf.storage.manifest import read_manifest
+from natcat_tf.storage import catalogue, hub, importing
+from natcat_tf.storage.limits import check_size
+from natcat_tf.storage.manifest import is_saved_model, read_manifest
+from natcat_tf.storage.names import MANIFEST
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.zoo import cached
-from natcat_tf.zoo import downloading
-from natcat_tf.storage import catalogue
+from natcat_tf.system import replacing
+from natcat_tf.zoo import cached, downloading
 
 Handle = str | os.PathLike[str]
 
@@ -42,7 +40,7 @@ def resolve(handle: Handle, *, refresh: bool = False) -> StoredModel:
 
 def _from_name_or_path(handle: str) -> StoredModel:
     path = Path(handle)
-    is_model = (path / MANIFEST).is_file() or importing.is_checkpoint(path)
+    is_model = is_saved_model(path) or importing.is_checkpoint(path)
     if catalogue.has(handle):
         shipped = StoredModel.open(catalogue.find(handle))
         if is_model and _from_path(path).manifest != shipped.manifest:
@@ -81,5 +79,13 @@ def _from_hub(address: str, refresh: bool) -> StoredModel:
             f"Expected hf://owner/repo or hf://owner/repo@revision. Received: hf://{address}"
         )
     folder = hub.download(parts["repository"], [MANIFEST], parts["revision"], refresh=refresh)
-    hub.download(parts["repository"], [MANIFEST, *read_manifest(folder).checksums], folder.name)
+    names, waiting = [], [""]
+    while waiting:  # The model's folder, and then its members'.
+        prefix = waiting.pop()
+        hub.download(parts["repository"], [prefix + MANIFEST], folder.name)
+        manifest = read_manifest(folder / prefix)
+        names += [prefix + name for name in (MANIFEST, *manifest.checksums)]
+        waiting += [f"{prefix}{number + 1}/" for number in range(manifest.members)]
+        check_size(f"hf://{address}", 0, len(names))
+    hub.download(parts["repository"], names, folder.name)
     return StoredModel.open(folder)

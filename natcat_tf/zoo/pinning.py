@@ -6,19 +6,18 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-from natcat_tf.storage.stored_model import HEAD
-from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.storage.checksums import digest
+from natcat_tf.classifiers.classifier import open_classifier
 from natcat_tf.storage import catalogue
-from natcat_tf.zoo.handles import Handle
-from natcat_tf.zoo.handles import resolve
-from natcat_tf.zoo.loading import load_stored
+from natcat_tf.storage.names import HEAD
+from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.system.records import digest
+from natcat_tf.zoo.handles import Handle, resolve
 
 _loading = threading.Lock()  # Or threads that start together would each build the model.
 
 
 @dataclass(frozen=True)
-class PinnedModel:
+class PinnedModel:  # Users' pickled estimators hold this name.
     """Small enough to pickle in the place of a model."""
 
     handle: str
@@ -27,7 +26,7 @@ class PinnedModel:
     has_labels: bool
 
     @classmethod
-    def of(cls, handle: Handle) -> "PinnedModel":
+    def of(cls, handle: Handle) -> PinnedModel:
         stored = resolve(handle)
         folder, manifest, handle = stored.folder, stored.manifest, os.fspath(handle)
         if folder.parent.parent == catalogue.ROOT.resolve():
@@ -52,7 +51,7 @@ def _load(pinned: PinnedModel) -> Any:
             f"Expected {pinned.name} as it was when it was chosen. "
             f"Received other weights or settings in {stored.folder}."
         )
-    return load_stored(stored)
+    return open_classifier(stored)
 
 
 def _fingerprint(stored: StoredModel) -> str:

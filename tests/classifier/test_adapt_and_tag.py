@@ -3,8 +3,8 @@ import pytest
 import tiny_models
 
 from natcat_tf import zoo
-from natcat_tf.engine import Engine
 from natcat_tf.classifiers.tagging import Reranker
+from natcat_tf.models.dual_encoder import DualEncoderEngine
 
 LABELS = ["sports", "business", "film"]
 TEXTS = [f"{line} {number}" for number in range(12) for line in tiny_models.CORPUS[:3]]
@@ -58,7 +58,7 @@ def test_tags_are_the_best_scoring_categories(tiny_model):
 
 def test_the_index_of_categories_is_built_once(tiny_model, tiny_model_dir, monkeypatch):
     expected = tiny_model("dual", "bert").tag(TEXTS[0])
-    monkeypatch.delattr(Engine, "label_vectors")
+    monkeypatch.delattr(DualEncoderEngine, "label_vectors")
     assert zoo.load(tiny_model_dir).tag(TEXTS[0]) == pytest.approx(expected, abs=1e-5)
 
 

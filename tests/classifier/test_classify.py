@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, softmax
 
-from natcat_tf import engine
-from natcat_tf.classifiers import inputs
 from natcat_tf import zoo
+from natcat_tf.classifiers import inputs
+from natcat_tf.models import network_engine
 from natcat_tf.text import windows
 
 KINDS = [("dual", "bert"), ("one_pass", "roberta"), ("one_pass", "bert"), ("pair", "roberta")]
@@ -122,9 +122,7 @@ def test_symbols_keep_labels_apart(any_model):
 
 def test_ties_do_not_depend_on_order(tiny_folder, monkeypatch):
     model = zoo.load(tiny_folder("one_pass", "bert"))
-    monkeypatch.setattr(
-        model.engine.runtime, "scorer_logits", lambda *_: np.zeros((1, len(LABELS)))
-    )
+    monkeypatch.setattr(model.engine, "logits", lambda *_: np.zeros((1, len(LABELS))))
     assert model.classify(TEXTS[0], LABELS) == model.classify(TEXTS[0], LABELS[::-1])
 
 
@@ -203,7 +201,7 @@ def test_a_long_text_is_the_mean_of_its_windows(tiny_model):
 
 
 def test_a_prediction_says_when_its_text_was_cut(model):
-    fits = "oil " * window_plan.MAX_TEXT_TOKENS
+    fits = "oil " * windows.MAX_TEXT_TOKENS
     whole, cut, huge = model.classify([fits, fits + "team " * 99, "x" * 10**7], LABELS)
     assert [p.truncated for p in (whole, cut, huge)] == [False, True, True]
     assert cut.scores == pytest.approx(whole.scores, abs=1e-5)
@@ -211,7 +209,7 @@ def test_a_prediction_says_when_its_text_was_cut(model):
 
 def test_many_chunks_come_back_in_order(model, monkeypatch):
     texts = [f"{'news ' * (n % 7)}{n}" for n in range(1100)]
-    monkeypatch.setattr(engine, "TOKENS_PER_CALL", 500)
+    monkeypatch.setattr(network_engine, "TOKENS_PER_CALL", 500)
     np.testing.assert_allclose(
         afresh(model, texts, LABELS)[::157], afresh(model, texts[::157], LABELS), atol=1e-3
     )

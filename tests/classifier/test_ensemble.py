@@ -1,14 +1,11 @@
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from scipy.special import expit, softmax
+from scipy.special import expit
 
-from natcat_tf import evaluation
-from natcat_tf import zoo
+from natcat_tf import evaluation, zoo
 from natcat_tf.cli.main import main
 from natcat_tf.ensemble import Ensemble
-from natcat_tf.models.softmax_head import SoftmaxHead
-from natcat_tf.sense_classifier import SenseClassifier
 
 TEXTS = ["oil prices rise", "the team won", "a new phone", "the bank reports a loss"]
 LABELS = ["sports", "business", "science"]
@@ -76,12 +73,11 @@ def test_it_adapts_saves_and_serves_the_command_line(models, tmp_path):
     assert result.exit_code == 0, result.output
     for line, answer in zip(result.stdout.splitlines()[-4:], adapted.classify(TEXTS), strict=True):
         assert answer.label in line
-    with pytest.raises(FileExistsError, match="new folder"):
-        ensemble.save(tmp_path / "fixed")
-    stored = tmp_path / "fixed" / "ensemble.json"
-    stored.write_text(stored.read_text().replace('"bias": [', '"bias": [1,'))
-    with pytest.raises(ValueError, match="damaged"):
-        zoo.load(tmp_path / "fixed")
+    ensemble.save(tmp_path / "fixed")
+    assert zoo.load(tmp_path / "fixed").fingerprint == ensemble.fingerprint
+    (tmp_path / "fixed/2/notes.txt").touch()
+    with pytest.raises(FileExistsError, match=r"holds 2/notes\.txt"):
+        adapted.save(tmp_path / "fixed")
 
 
 def test_a_member_with_its_own_labels_fixes_the_ensembles(models, tmp_path):
@@ -94,14 +90,6 @@ def test_a_member_with_its_own_labels_fixes_the_ensembles(models, tmp_path):
         Ensemble([models[0].with_labels(LABELS)]).with_labels(["oil", "film", "bank"])
 
 
-def test_a_softmax_classifier_brings_its_own_probabilities(models):
-    fixed = models[0].with_labels(LABELS)
-    head = SoftmaxHead(fixed.head.weights, fixed.head.bias)
-    member = SenseClassifier(fixed.stored, fixed.engine, fixed.settings, fixed.label_ids, head)
-    expected = softmax(fixed.score(TEXTS), axis=1)
-    np.testing.assert_allclose(expit(Ensemble([member]).score(TEXTS, LABELS)), expected, atol=1e-5)
-
-
 def test_what_it_cannot_do_is_refused(tmp_path):
     for members in ([], ["e5-natcat"]):
         with pytest.raises(TypeError, match="method `score`"):
@@ -109,6 +97,6 @@ def test_what_it_cannot_do_is_refused(tmp_path):
     ensemble = Ensemble([Constant(1, 2, 3)])
     with pytest.raises(TypeError, match="can be saved"):
         ensemble.save(tmp_path / "model")
-    with pytest.raises(ValueError, match="export each"):
+    with pytest.raises(ValueError, match="cannot call Python"):
         ensemble.with_labels(LABELS).export(tmp_path / "model")
     assert not list(tmp_path.iterdir())

@@ -62,7 +62,7 @@ def load(handle, precision=None):
 def modules():
     return {
         "natcat_tf.zoo": types.SimpleNamespace(load=load),
-        "natcat_tf.fixed_classifier": types.SimpleNamespace(FixedClassifier=Fixed),
+        "natcat_tf.classifiers.fixed_classifier": types.SimpleNamespace(FixedClassifier=Fixed),
     }
 
 

@@ -5,8 +5,7 @@ import sys
 from click.testing import CliRunner
 
 from natcat_tf.cli import table_job
-from natcat_tf.cli.main import COMMANDS
-from natcat_tf.cli.main import main
+from natcat_tf.cli.main import COMMANDS, main
 
 
 def natcat(*arguments, before=""):

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 from natcat_tf import evaluation
-from natcat_tf.evaluation import Suite
-from natcat_tf.evaluation import Task
-from natcat_tf.evaluation import evaluate
+from natcat_tf.evaluation import Suite, Task, evaluate
 
 
 def pets(name="pets", rows=4, labels=("cat", "dog"), **options):

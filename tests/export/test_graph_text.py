@@ -10,8 +10,7 @@ import tensorflow as tf
 import tiny_models
 import tokenizers
 
-from natcat_tf.text import graph_wording
-from natcat_tf.text import wording
+from natcat_tf.text import graph_wording, wording
 from natcat_tf.text.graph_tokenizer import graph_tokenizer
 from natcat_tf.text.tokenizer import Tokenizer
 

@@ -10,11 +10,9 @@ import pytest
 import tiny_checkpoints
 
 from natcat_tf import zoo
-from natcat_tf.text.tokenizer import PAD
-from natcat_tf.text.tokenizer import Tokenizer
-from natcat_tf.storage import backbones
+from natcat_tf.backbones.family import ARRAYS, TOKENIZER
 from natcat_tf.models.binary_scorer import BinaryScorerConfig
-from natcat_tf.storage.networks import build_network
+from natcat_tf.text.tokenizer import PAD, Tokenizer
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
 
@@ -44,7 +42,7 @@ def assert_same_states(network, records):
 
 @each_real
 def test_real_tokenizers_give_the_same_ids_and_no_special_token(name):
-    definition = cached_file(name, backbones.TOKENIZER).read_text(encoding="utf-8")
+    definition = cached_file(name, TOKENIZER).read_text(encoding="utf-8")
     tokenizer, expected = Tokenizer(definition), REFERENCE["real"][name]["token_ids"]
     found = tokenizer(list(expected))
     assert found == list(expected.values())
@@ -55,7 +53,7 @@ def test_real_tokenizers_give_the_same_ids_and_no_special_token(name):
 @pytest.mark.slow
 @each_real
 def test_real_encoders_give_the_same_states(name):
-    network = build_network(BinaryScorerConfig(), cached_file(name, backbones.ARRAYS).parent)
+    network = BinaryScorerConfig().build(cached_file(name, ARRAYS).parent)
     assert_same_states(network, REFERENCE["real"][name]["encoded"])
 
 
@@ -63,7 +61,7 @@ def test_real_encoders_give_the_same_states(name):
 def test_tiny_encoders_give_the_same_states_under_any_global_policy(family, tiny_backbone):
     keras.config.set_dtype_policy("mixed_bfloat16")
     try:
-        network = build_network(BinaryScorerConfig(), tiny_backbone(family))
+        network = BinaryScorerConfig().build(tiny_backbone(family))
         # Unlike roberta-base's, the tiny one's token-type row is not zero, as after fine-tuning.
         assert_same_states(network, REFERENCE["tiny"][family]["encoded"])
     finally:

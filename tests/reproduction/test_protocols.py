@@ -4,14 +4,12 @@ import numpy as np
 import pytest
 
 from natcat_tf import evaluation
-from natcat_tf.reproduction import grid
-from natcat_tf.reproduction import half_seen
+from natcat_tf.reproduction import grid, half_seen
 from natcat_tf.reproduction.runs import Runs
 from natcat_tf.reproduction.scale import read_scale
 from natcat_tf.reproduction.supervised import CrossValidated
 from natcat_tf.training.documents import read_documents
-from natcat_tf.training.recipe import Data
-from natcat_tf.training.recipe import read_recipe
+from natcat_tf.training.recipe import Data, read_recipe
 
 BOTH = ("train_v0", "train_v1")
 

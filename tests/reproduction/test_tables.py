@@ -3,8 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from natcat_tf import baselines
-from natcat_tf import evaluation
+from natcat_tf import baselines, evaluation
 from natcat_tf.reproduction import half_seen
 from natcat_tf.training import run as training
 

@@ -11,7 +11,7 @@ import pytest
 
 from natcat_tf import zoo
 from natcat_tf.runtime import lite_cache
-from natcat_tf.runtime.graph import GraphRuntime
+from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
 
 LABELS = ["sports", "business", "science and technology"]
 KINDS = [("dual", "bert"), ("one_pass", "roberta"), ("one_pass", "bert"), ("pair", "bert")]
@@ -24,16 +24,16 @@ def random_rows(count, longest, seed=0):
 
 @pytest.mark.parametrize(("kind", "family"), KINDS)
 def test_litert_gives_what_tensorflow_gives(tiny_model, kind, family):
-    lite = tiny_model(kind, family).engine.runtime
-    graph = GraphRuntime(lite.network)
+    lite = tiny_model(kind, family).engine
+    graph = type(lite)(TensorFlowRuntime(lite.network))
     texts = [[], *random_rows(30, 40), *random_rows(3, 700), []]
     labels = random_rows(170 if kind == "one_pass" else 11, 6, seed=1)  # Several shares.
     for method, inputs in (
-        [("text_vectors", [texts]), ("label_vectors", [labels]), ("text_vectors", [[[]]])]
+        [("values", [texts]), ("label_vectors", [labels]), ("values", [[[]]])]
         if kind == "dual"
-        else [("scorer_logits", [texts, labels])]
+        else [("logits", [texts, labels])]
     ):
-        found, expected = (getattr(runtime, method)(*inputs) for runtime in (lite, graph))
+        found, expected = (getattr(engine, method)(*inputs) for engine in (lite, graph))
         np.testing.assert_allclose(found, expected, atol=2e-5)
 
 
@@ -44,8 +44,8 @@ def test_int8_is_near_float32_and_the_same_in_any_batch(tiny_folder, tiny_model,
     texts, labels = random_rows(120, 30) + random_rows(2, 600), random_rows(3, 3)
 
     def run(model, rows):
-        runtime = model.engine.runtime
-        return runtime.text_vectors(rows) if kind == "dual" else runtime.scorer_logits(rows, labels)
+        model.engine.forget()
+        return model.engine.values(rows) if kind == "dual" else model.engine.logits(rows, labels)
 
     together = run(rounded, texts)
     alone = np.concatenate([run(rounded, [ids]) for ids in texts])
@@ -91,7 +91,7 @@ def test_a_damaged_conversion_is_made_again(tiny_model, tiny_model_dir, tmp_path
     expected = tiny_model("dual", "bert").score("oil prices", LABELS)
     monkeypatch.setenv("NATCAT_CACHE", str(tmp_path))
     zoo.load(tiny_model_dir)
-    (path,) = tmp_path.rglob(conversions.MODEL)
+    (path,) = tmp_path.rglob(lite_cache.MODEL)
     with path.open("r+b") as file:
         file.seek(-4000, os.SEEK_END)
         file.write(b"\x7f" * 3000)
@@ -100,13 +100,13 @@ def test_a_damaged_conversion_is_made_again(tiny_model, tiny_model_dir, tmp_path
 
 def test_old_conversions_make_room(tiny_model_dir, tmp_path, monkeypatch):
     monkeypatch.setenv("NATCAT_CACHE", str(tmp_path))
-    monkeypatch.setattr(conversions, "MAX_BYTES", 150)
+    monkeypatch.setattr(lite_cache, "MAX_BYTES", 150)
     for age, name in enumerate(["recent", "stale"]):
-        (path := tmp_path / "converted" / name / conversions.MODEL).parent.mkdir(parents=True)
+        (path := tmp_path / "converted" / name / lite_cache.MODEL).parent.mkdir(parents=True)
         path.write_bytes(bytes(100))
         os.utime(path, (1000 - age, 1000 - age))
     zoo.load(tiny_model_dir)
-    kept = {path.parent.name for path in tmp_path.rglob(conversions.MODEL)}
+    kept = {path.parent.name for path in tmp_path.rglob(lite_cache.MODEL)}
     assert len(kept) == 2 and "recent" in kept and "stale" not in kept
 
 

@@ -5,13 +5,14 @@ import pytest
 from scipy.special import erf, expit, softmax
 from tiny_models import HEADS, HIDDEN
 
-from natcat_tf.senses.gloss_vectors import GlossVectors
 from natcat_tf.models.decision import BLANK_LOGIT
-from natcat_tf.models.softmax_head import SoftmaxHead
-from natcat_tf.text.tokenizer import pad
-from natcat_tf.storage import backbones
+from natcat_tf.models.sense_engine import gloss_encoder
 from natcat_tf.models.sense_fusion import SenseFusionConfig
-from natcat_tf.storage.networks import build_network
+from natcat_tf.models.softmax_head import SoftmaxHead
+from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
+from natcat_tf.senses.gloss_vectors import GlossVectors
+from natcat_tf.storage import backbones
+from natcat_tf.text.tokenizer import pad
 
 TEXTS = ["oil prices rise and the markets fall", "the team won", "a new chip"]
 SENSE_COUNTS = np.array([5, 2, 0])
@@ -44,7 +45,7 @@ def encoder_layer(w, query, items):
 @pytest.mark.parametrize("family", ["bert", "roberta"])
 def test_a_padded_batch_follows_formulas_2_to_9(tiny_backbone, family):
     random = np.random.default_rng(0)
-    network = build_network(SenseFusionConfig(feed_forward=2), tiny_backbone(family))
+    network = SenseFusionConfig(feed_forward=2).build(tiny_backbone(family))
     for weight in network.head.values():
         weight.assign(weight.numpy() + random.normal(0, 0.15, weight.shape))
     first, second = (
@@ -68,7 +69,7 @@ def test_a_padded_batch_follows_formulas_2_to_9(tiny_backbone, family):
 def test_the_baseline_and_the_glosses_are_the_cls_state(tiny_backbone, tmp_path, monkeypatch):
     monkeypatch.setenv("NATCAT_CACHE", str(tmp_path))
     folder = tiny_backbone("bert")
-    network = build_network(SenseFusionConfig(senses="none"), folder)
+    network = SenseFusionConfig(senses="none").build(folder)
     expected = np.stack([states_of(network, text)[0] for text in TEXTS])
     nothing = np.zeros((3, 1, HIDDEN), "float32"), np.zeros((3, 1), bool)
     vectors, _ = network(pad(network.tokenizer(TEXTS)), *nothing)
@@ -76,10 +77,11 @@ def test_the_baseline_and_the_glosses_are_the_cls_state(tiny_backbone, tmp_path,
     assert not network.head
 
     checksums = backbones.checksums(folder)
-    encoded = GlossVectors(folder, checksums)(TEXTS)
+    encode = gloss_encoder(lambda: TensorFlowRuntime(network))
+    encoded = GlossVectors(checksums, HIDDEN, encode)(TEXTS)
     assert encoded == pytest.approx(expected, abs=2e-3)  # (4), in half precision.
 
-    later, asked = GlossVectors(folder, checksums), []
+    later, asked = GlossVectors(checksums, HIDDEN, encode), []
     later._encode = lambda new: asked.extend(new) or np.ones((len(new), HIDDEN), np.float16)
     assert (later(["film", *TEXTS, "film"])[1:4] == encoded).all()
     assert asked == ["film"]
@@ -87,7 +89,7 @@ def test_the_baseline_and_the_glosses_are_the_cls_state(tiny_backbone, tmp_path,
     (cache,) = tmp_path.glob("senses/*.sqlite")
     cache.write_bytes(b"damaged" * 100)
     with pytest.raises(OSError, match="if it is damaged, delete it"):
-        GlossVectors(folder, checksums)(TEXTS)
+        GlossVectors(checksums, HIDDEN, encode)(TEXTS)
 
 
 @pytest.mark.parametrize("labels", [2, 5])

@@ -23,9 +23,7 @@ def test_a_graph_finds_the_senses_that_python_does(made_up_wordnet, lexicon, rul
         "ban\u212a",
         "日本",
     ]
-    texts = [
-        rng.choice(" -\n’").join(rng.choices(words, k=rng.randint(0, 8))) for _ in range(300)
-    ]
+    texts = [rng.choice(" -\n’").join(rng.choices(words, k=rng.randint(0, 8))) for _ in range(300)]
     finder, graph = SenseFinder(rule, "lookup", "lexnames", 4), GraphSenses(lexicon, rule, 4)
     domains, senses = (each.numpy() for each in tf.function(graph)(tf.constant(texts)))
     for text, domain, places in zip(texts, domains, senses, strict=True):

@@ -10,8 +10,7 @@ import tensorflow_datasets as tfds
 from natcat_tf import zoo
 from natcat_tf.training import table_recipe
 from natcat_tf.training.labelled import read_labelled
-from natcat_tf.training.recipe import Data
-from natcat_tf.training.recipe import read_recipe
+from natcat_tf.training.recipe import Data, read_recipe
 
 
 @pytest.mark.parametrize("name", ["20newsgroups", "r8", "r52", "agnews", "dbpedia"])

@@ -2,8 +2,7 @@ import tensorflow_datasets as tfds
 from click.testing import CliRunner
 
 from natcat_tf.cli.main import main
-from natcat_tf.reproduction.pwsd.wsd import Instance
-from natcat_tf.reproduction.pwsd.wsd import report
+from natcat_tf.reproduction.pwsd.wsd import Instance, report
 
 # The first five columns are the paper's.
 TABLE = """\

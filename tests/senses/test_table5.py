@@ -2,10 +2,7 @@ import numpy as np
 import pytest
 
 from natcat_tf.reproduction.pwsd import sense_trials
-from natcat_tf.reproduction.pwsd.table5_report import SYSTEMS
-from natcat_tf.reproduction.pwsd.table5_report import Run
-from natcat_tf.reproduction.pwsd.table5_report import report
-from natcat_tf.reproduction.pwsd.table5_report import row_accuracies
+from natcat_tf.reproduction.pwsd.table5_report import SYSTEMS, Run, report, row_accuracies
 
 
 def results(**accuracies):

@@ -5,8 +5,7 @@ import sys
 import pytest
 
 from natcat_tf import senses
-from natcat_tf.senses import partial_wsd
-from natcat_tf.senses import spacy_words
+from natcat_tf.senses import partial_wsd, spacy_words
 
 OIL = (
     "Tearaway world oil prices, toppling records and straining wallets, present a new economic "

@@ -2,8 +2,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 from natcat_tf import senses
-from natcat_tf.senses.voting import Word
-from natcat_tf.senses.voting import vote
+from natcat_tf.senses.voting import Word, vote
 from natcat_tf.senses.wordnet import synsets_of
 
 

@@ -9,12 +9,11 @@ import os
 import sys
 from pathlib import Path
 
-from natcat_tf.system import replacing
 from natcat_tf.models.binary_scorer import BinaryScorerConfig
 from natcat_tf.storage.manifest import Manifest
-from natcat_tf.storage.stored_model import OWN_BACKBONE
-from natcat_tf.storage.stored_model import WEIGHTS
-from natcat_tf.storage.stored_model import write_model
+from natcat_tf.storage.names import OWN_BACKBONE, WEIGHTS
+from natcat_tf.storage.saving import write_model
+from natcat_tf.system import replacing
 from natcat_tf.zoo.handles import resolve
 
 

@@ -5,14 +5,11 @@ import numpy as np
 import pytest
 
 from natcat_tf import zoo
+from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.manifest import FORMAT_VERSION
-from natcat_tf.storage.manifest import MANIFEST
-from natcat_tf.storage.stored_model import CATEGORIES
-from natcat_tf.storage.stored_model import HEAD
-from natcat_tf.storage.stored_model import OWN_BACKBONE
-from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.names import CATEGORIES, HEAD, MANIFEST, OWN_BACKBONE, WEIGHTS
+from natcat_tf.storage.saving import save
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.storage.stored_model import encode_arrays
 
 FILES = [MANIFEST, WEIGHTS, HEAD, CATEGORIES, *OWN_BACKBONE]
 
@@ -77,7 +74,7 @@ def test_a_wrong_manifest_names_its_cause(folder, changes, cause):
 )
 def test_wrong_arrays_with_right_checksums_are_refused(folder, name, content, cause):
     stored = StoredModel.open(folder)
-    stored.save_copy(folder, stored.manifest, {name: content})
+    save(stored.with_files({name: content}), folder)
     with pytest.raises(ValueError, match=f"{re.escape(name)} is damaged.*{cause}"):
         zoo.load(folder)
 

@@ -10,10 +10,10 @@ import pytest
 
 from natcat_tf import zoo
 from natcat_tf.storage.archives import files_under
-from natcat_tf.system.replacing import replace_folder
-from natcat_tf.storage.stored_model import HEAD
-from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.names import HEAD, WEIGHTS
+from natcat_tf.storage.saving import check_replaceable
 from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.system.replacing import replace_folder
 
 TEXTS, LABELS = ["oil prices rise", "the team won"], ["sports", "business"]
 
@@ -90,7 +90,7 @@ def test_the_working_directory_is_not_replaced(model, tmp_path, monkeypatch):
 
 def test_a_file_that_arrives_during_a_save_is_kept(tmp_path):
     (tmp_path / "folder").mkdir()
-    with pytest.raises(FileExistsError), replace_folder(tmp_path / "folder"):
+    with pytest.raises(FileExistsError), replace_folder(tmp_path / "folder", check_replaceable):
         (tmp_path / "folder/late").write_text("mine")
     assert contents(tmp_path) == {"folder/late": b"mine"}
 

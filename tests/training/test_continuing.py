@@ -5,18 +5,14 @@ import pytest
 from msgspec.structs import replace
 from tiny_gpt2 import write_gpt2
 
-from natcat_tf import baselines
-from natcat_tf import evaluation
-from natcat_tf import zoo
+from natcat_tf import baselines, evaluation, zoo
 from natcat_tf.models.language_model import LanguageModelConfig
 from natcat_tf.training import devices
-from natcat_tf.training.recipe import BackboneChoice
-from natcat_tf.training.recipe import read_recipe
+from natcat_tf.training.recipe import BackboneChoice, read_recipe
 from natcat_tf.training.run import train
 from natcat_tf.training.sampling import Sampler
 from natcat_tf.training.sources import read_corpora
-from natcat_tf.training.workspace import Workspace
-from natcat_tf.training.workspace import checkpoint_key
+from natcat_tf.training.workspace import Workspace, checkpoint_key
 from natcat_tf.zoo.handles import resolve
 
 RELEASED_KEYS = {

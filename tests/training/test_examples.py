@@ -4,24 +4,19 @@ import re
 import numpy as np
 import pytest
 
-from natcat_tf.text.tokenizer import PAD
 from natcat_tf.senses import load_wordnet
+from natcat_tf.text.tokenizer import PAD
 from natcat_tf.training.batch import IGNORED
-from natcat_tf.training.category_names import broadener
-from natcat_tf.training.category_names import word_splitter
+from natcat_tf.training.category_names import broadener, word_splitter
 from natcat_tf.training.corpus import draw_corpus
 from natcat_tf.training.distilling import with_teacher
-from natcat_tf.training.documents import Document
-from natcat_tf.training.documents import read_documents
+from natcat_tf.training.documents import Document, read_documents
 from natcat_tf.training.keywords import keyword_corpus
-from natcat_tf.training.recipe import Data
-from natcat_tf.training.recipe import Training
-from natcat_tf.training.recipe import read_recipe
+from natcat_tf.training.recipe import Data, Training, read_recipe
 from natcat_tf.training.sampling import Sampler
 from natcat_tf.training.sources import read_corpora
 from natcat_tf.training.teacher import Teacher
-from natcat_tf.training.word_lists import TONES
-from natcat_tf.training.word_lists import topics
+from natcat_tf.training.word_lists import TONES, topics
 
 NAMES = ["oil", "bank", "team", "match", "coach", "chip", "phone", "film", "card", "bug", "news"]
 DOCUMENTS = [

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from natcat_tf import evaluation
-from natcat_tf import zoo
+from natcat_tf import evaluation, zoo
 from natcat_tf.cli.main import main
 from natcat_tf.evaluation.results import TaskResult
 from natcat_tf.training import recipe as recipes

@@ -7,12 +7,11 @@ import huggingface_hub.constants
 import msgspec
 import pytest
 
-from natcat_tf.storage import backbones
-from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage import backbones, catalogue
+from natcat_tf.storage.names import WEIGHTS
+from natcat_tf.storage.saving import write_model
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.storage.stored_model import write_model
 from natcat_tf.zoo import packing
-from natcat_tf.storage import catalogue
 
 
 class Server(http.server.ThreadingHTTPServer):
@@ -107,7 +106,7 @@ def variant(stored):
     """Saves the tiny model with changes to its manifest."""
 
     def save(path, **changes):
-        stored.save_copy(path, msgspec.structs.replace(stored.manifest, **changes), {})
+        save(stored.with_fields(**changes), path)
         return path
 
     return save

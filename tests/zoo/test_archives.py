@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from natcat_tf.storage import limits
-from natcat_tf.storage.stored_model import WEIGHTS
+from natcat_tf.storage.names import WEIGHTS
 from natcat_tf.zoo import packing
 from natcat_tf.zoo.handles import resolve
 

@@ -16,15 +16,14 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from natcat_tf import baselines
-from natcat_tf import zoo
+from natcat_tf import baselines, zoo
 from natcat_tf.cli.main import main
 from natcat_tf.senses import finder
 from natcat_tf.senses.lexicon import Lexicon
+from natcat_tf.storage import catalogue
 from natcat_tf.training import loop
 from natcat_tf.training.recipe import read_recipe
 from natcat_tf.training.run import train
-from natcat_tf.storage import catalogue
 
 FOLDER = Path(__file__).with_name("format_2")
 RECORDED = json.loads((FOLDER / "recorded.json").read_text(encoding="utf-8"))
@@ -71,7 +70,9 @@ def test_a_saved_classifier_answers_as_it_did_and_saves_again(name, tmp_path):
 
 
 def test_a_fine_tuned_gpt2():
-    assert_close(baselines.load("fine-tuned-gpt2").score(TEXTS[:4], LABELS), RECORDED["resumed"]["gpt2"])
+    assert_close(
+        baselines.load("fine-tuned-gpt2").score(TEXTS[:4], LABELS), RECORDED["resumed"]["gpt2"]
+    )
 
 
 def test_a_pickled_estimator(unpacked, monkeypatch):

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from natcat_tf import zoo
+from natcat_tf.backbones.family import ARRAYS
 from natcat_tf.storage import limits
 from natcat_tf.storage.archives import files_under
-from natcat_tf.storage.backbones import ARRAYS
 from natcat_tf.zoo import packing
 from natcat_tf.zoo.handles import resolve
 from natcat_tf.zoo.pinning import PinnedModel

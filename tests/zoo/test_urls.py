@@ -8,8 +8,7 @@ import traceback
 import pytest
 
 from natcat_tf.storage import limits
-from natcat_tf.zoo import downloading
-from natcat_tf.zoo import packing
+from natcat_tf.zoo import downloading, packing
 from natcat_tf.zoo.handles import resolve
 
 RESOLVE = """

@@ -7,9 +7,9 @@ import lzma
 import tarfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from typing import IO, Any
 
-from backports import zstd
 from etils import epath
 from lxml import etree
 

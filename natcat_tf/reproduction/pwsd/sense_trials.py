@@ -13,18 +13,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from tqdm.auto import tqdm
 
-from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
-from natcat_tf.models.sense_fusion import Inputs
-from natcat_tf.models.sense_fusion import SenseEngine
-from natcat_tf.senses.finder import RULES
-from natcat_tf.senses.finder import SenseFinder
+from natcat_tf.models.sense_engine import Inputs, SenseEngine
 from natcat_tf.models.sense_fusion import SenseFusionConfig
+from natcat_tf.senses.finder import RULES, SenseFinder
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
 from natcat_tf.training.labelled import Example
 from natcat_tf.training.loop import Trainer
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.sense_batches import SenseCourse
-from natcat_tf.training.supervised import best_labels
-from natcat_tf.training.supervised import untrained_engine
+from natcat_tf.training.supervised import best_labels, untrained_engine
 from natcat_tf.training.workspace import Workspace
 
 

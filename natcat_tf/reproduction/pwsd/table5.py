@@ -11,17 +11,12 @@ import tensorflow as tf
 
 from natcat_tf.evaluation.task import text_hash
 from natcat_tf.reproduction.pwsd.sense_trials import Trials
-from natcat_tf.reproduction.pwsd.table5_report import DATASETS
-from natcat_tf.reproduction.pwsd.table5_report import SYSTEMS
-from natcat_tf.reproduction.pwsd.table5_report import Run
-from natcat_tf.reproduction.pwsd.table5_report import report
-from natcat_tf.storage.checksums import digest
+from natcat_tf.reproduction.pwsd.table5_report import DATASETS, SYSTEMS, Run, report
+from natcat_tf.system.records import digest
+from natcat_tf.system.replacing import replace_file
 from natcat_tf.training import devices
 from natcat_tf.training.labelled import read_examples
-from natcat_tf.training.recipe import BackboneChoice
-from natcat_tf.training.recipe import Data
-from natcat_tf.training.recipe import Recipe
-from natcat_tf.training.recipe import read_recipe
+from natcat_tf.training.recipe import BackboneChoice, Data, Recipe, read_recipe
 
 TRAIN_SHARE = 0.75
 
@@ -95,7 +90,6 @@ def _run(trials: Trials, system: str, split: int) -> Run:
     train, test = np.split(order, [round(TRAIN_SHARE * len(order))])
     trials.folder.mkdir(parents=True, exist_ok=True)
     run = Run(test.tolist(), trials.hits(system, train, test, path.stem).tolist())
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(msgspec.json.encode(run))
-    partial.replace(path)
+    with replace_file(path) as new:
+        new.write_bytes(msgspec.json.encode(run))
     return run

@@ -7,8 +7,7 @@ import msgspec
 import numpy as np
 from tabulate import tabulate
 
-from natcat_tf.evaluation.metrics import bootstrap_means
-from natcat_tf.evaluation.metrics import interval
+from natcat_tf.evaluation.metrics import bootstrap_means, interval
 
 
 class Dataset(NamedTuple):
@@ -67,7 +66,9 @@ def report(results: Results) -> str:
     values = {
         system: [row_accuracies(runs[system]) for runs in results.values()] for system in SYSTEMS
     }
-    gaps = {(a, b): list(map(np.subtract, values[a], values[b])) for a, b in COMPARISONS}
+    gaps = {
+        (a, b): list(map(np.subtract, values[a], values[b], strict=False)) for a, b in COMPARISONS
+    }
     lines = [[title, *_cells(values[system], "")] for system, title in SYSTEMS.items()]
     for (a, b), gap in gaps.items():
         lines.append([f"{SYSTEMS[a]} − {SYSTEMS[b]}", *_cells(gap, "+")])

@@ -9,11 +9,8 @@ from typing import Any
 from scipy.stats import binomtest
 from tabulate import tabulate
 
-from natcat_tf.senses import Inventory
-from natcat_tf.senses import load_wordnet
-from natcat_tf.senses.voting import WORDNET_POS
-from natcat_tf.senses.voting import Word
-from natcat_tf.senses.voting import vote
+from natcat_tf.senses import Inventory, load_wordnet
+from natcat_tf.senses.voting import WORDNET_POS, Word, vote
 from natcat_tf.senses.wordnet import synsets_of
 
 TEST_SETS = {

@@ -14,7 +14,7 @@ POST = {"id": "a", "subreddit": "pics", "title": "A cat"}
 
 class TestContract(tfds.testing.DatasetBuilderTestCase):
     DATASET_CLASS = NatCatDumps
-    SPLITS = {"train": 1}  # noqa: RUF012
+    SPLITS = {"train": 1}
     SKIP_TF1_GRAPH_MODE = True
 
     @pytest.fixture(autouse=True)

@@ -1,0 +1,1 @@
+"""Pretrained networks, a module for each family. `registry` lists them."""

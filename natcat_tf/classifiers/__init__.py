@@ -1,0 +1,1 @@
+"""`Classifier`, `FixedClassifier`, and what goes into and comes out of them."""

@@ -1,0 +1,1 @@
+"""Learning from a user's texts and answers: arrays in, arrays out."""

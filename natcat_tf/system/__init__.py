@@ -1,0 +1,1 @@
+"""What every room needs of the machine: caches, files, progress and optional libraries."""

@@ -1,0 +1,1 @@
+"""Wording, tokenizers and windows, with each Python form beside its graph form."""
