@@ -1,7 +1,6 @@
 """Checks on the texts, labels and options that a user passes."""
 
 import itertools
-import math
 import numbers
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,23 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from natcat_tf.system.missing import Text as Text
+from natcat_tf.system.missing import is_missing, is_one_text
 from natcat_tf.text.wording import MAX_LABEL_CHARACTERS
 
-Labels = Iterable[str] | Mapping[str, str]
-Text = str | None
+type Labels = Iterable[str] | Mapping[str, str]
 
 MAX_LABELS = 100_000
-
-
-def is_missing(value: object) -> bool:
-    """None, NaN or `pandas.NA`."""
-    if value is None or (isinstance(value, numbers.Real) and math.isnan(value)):
-        return True
-    return "pandas" in sys.modules and value is sys.modules["pandas"].NA
-
-
-def is_one_text(texts: object) -> bool:
-    return isinstance(texts, str) or is_missing(texts)
 
 
 def iterate_texts(texts: Any) -> Iterator[str]:

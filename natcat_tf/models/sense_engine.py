@@ -105,14 +105,17 @@ class SenseEngine(Engine):
         lengths = (inputs.ids != PAD).sum(axis=1)
         both = np.zeros((len(lengths), self.width + inputs.senses.shape[1]), np.float32)
         order = np.argsort(-lengths, kind="stable")
+        fuses = self.runtime.traits["fuses"]
+        outputs = both.shape[1] if fuses else self.width
         for start in range(0, len(order), TEXTS_PER_CALL):
             rows = order[start : start + TEXTS_PER_CALL]
-            both[rows] = run_rows(
+            with_glosses = functools.partial(_with_glosses, inputs.senses[rows], inputs.glosses)
+            both[rows, :outputs] = run_rows(
                 self.runtime,
-                functools.partial(_with_glosses, inputs.senses[rows], inputs.glosses),
+                with_glosses if fuses else _alone,
                 [inputs.ids[row, : lengths[row]].tolist() for row in rows],
-                outputs=both.shape[1],
-                cost=lambda tokens: tokens + 2,
+                outputs=outputs,
+                cost=_cost,
             )
             if bar is not None:
                 bar.update(len(rows))
@@ -157,11 +160,19 @@ class SenseEngine(Engine):
 
             # It was trained on whole texts, so a text's first window only chooses its batch.
             values = mean_over_windows(
-                vectors, ids[:, :WINDOW_TOKENS], outputs=self.width, cost=lambda tokens: tokens + 2
+                vectors, ids[:, :WINDOW_TOKENS], outputs=self.width, cost=_cost
             )
             return GraphFeatures(values, ids.row_lengths() == 0, truncated, outputs)
 
         return FeatureGraph(read, [parts], notices)
+
+
+def _cost(tokens: Tensor) -> Tensor:
+    return tokens + 2
+
+
+def _alone(ids: np.ndarray, _: np.ndarray) -> list[np.ndarray]:
+    return [ids]
 
 
 def _with_glosses(
@@ -176,11 +187,8 @@ def gloss_encoder(open_reader: Callable[[], Runtime]) -> Callable[[list[str]], n
 
     def encode(glosses: list[str]) -> np.ndarray:
         runtime = reader()
-        hidden = runtime.traits["hidden_dim"]
-        no_senses = np.full((len(glosses), 1), PAD), np.zeros((1, hidden))
         rows = [ids[:WINDOW_TOKENS] for ids in runtime.tokenizer(glosses)]
-        inputs = functools.partial(_with_glosses, *no_senses)
-        both = run_rows(runtime, inputs, rows, outputs=hidden + 1, cost=lambda tokens: tokens + 2)
-        return both[:, :hidden].astype(np.float16)
+        hidden = runtime.traits["hidden_dim"]
+        return run_rows(runtime, _alone, rows, outputs=hidden, cost=_cost).astype(np.float16)
 
     return encode

@@ -124,30 +124,33 @@ class SenseFusion(Network):
         """
         first, others = self.read(text_ids[:, : self.text_tokens], seed)
         if not self.fuses:
-            return first, 0.0 * ops.cast(present, "float32")
+            return first, ops.zeros_like(present, "float32")
         senses, attention = self.stages["senses"](others, glosses, present)
         both = ops.stack([first, senses], axis=1)  # Formula 9.
         # The head reads the text's place, so the other place's query is never needed.
         fused, _ = self.stages["fusion"](first, both, ops.ones((1, 2), "bool"))
         return fused, attention
 
-    def infer(self, text_ids: Tensor, glosses: Tensor, present: Tensor) -> Tensor:
-        """Each text's vector, and then its attention."""
-        return ops.concatenate(self.call(text_ids, glosses, present), axis=1)
+    def infer(self, text_ids: Tensor, *senses: Tensor) -> Tensor:
+        """Each text's vector, and then its attention. Unless it fuses, it takes no senses."""
+        if not self.fuses:
+            return self.read(text_ids)[0]
+        return ops.concatenate(self.call(text_ids, *senses), axis=1)
 
     def signature(self) -> Signature:
-        glosses = (None, None, self.encoder.hidden_dim)
-        return [((None, None), "int32"), (glosses, "float32"), ((None, None), "bool")]
+        glosses: Signature = [((None, None, self.encoder.hidden_dim), "float32")]
+        senses = [*glosses, ((None, None), "bool")] if self.fuses else []
+        return [((None, None), "int32"), *senses]
 
     def traits(self) -> Traits:
-        return super().traits() | {"text_tokens": self.text_tokens}
+        return super().traits() | {"text_tokens": self.text_tokens, "fuses": self.fuses}
 
     def read(self, ids: Tensor, seed: Tensor = None) -> tuple[Tensor, Tensor]:
         """The [CLS] state (formulas 2 and 4), and the sum of the other states (formula 7)."""
         ids = join([self.tokenizer.start_id], ids, [self.tokenizer.end_id])
         states, _ = self.encoder(ids, seed=seed)
-        others = ops.where(ops.expand_dims(is_token(ids)[:, 1:], 2), states[:, 1:], 0.0)
-        return states[:, 0], ops.sum(others, axis=1)
+        others = ops.logical_and(is_token(ids), ops.arange(ops.shape(ids)[1]) > 0)
+        return states[:, 0], ops.sum(states * ops.expand_dims(ops.cast(others, "float32"), 2), 1)
 
     def trained_weights(self) -> dict[str, np.ndarray]:
         """The fusion layers outweigh the adapters, so they are kept in half precision."""

@@ -2,10 +2,10 @@
 
 import os
 
-from natcat_tf.classifiers.inputs import Text, is_one_text
 from natcat_tf.senses.inventories import Inventory, load_inventory
 from natcat_tf.senses.spacy_words import spacy_words
 from natcat_tf.senses.voting import Disambiguation, vote
+from natcat_tf.system.missing import Text, is_one_text
 
 MAX_CHARACTERS = 1_000_000
 

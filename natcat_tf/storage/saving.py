@@ -14,7 +14,7 @@ from natcat_tf.system.replacing import replace_folder
 
 def write_model(path: Path, manifest: Manifest, files: Mapping[str, Path | bytes]) -> None:
     """A new model. `files` are copied or written under their names."""
-    save(StoredModel(path, manifest, {}).with_files(files), path)
+    save(StoredModel(path, manifest, {}).with_fields(checksums={}).with_files(files), path)
 
 
 def save(stored: StoredModel, path: Path) -> None:

@@ -60,4 +60,4 @@ def _given_negatives(corpus: Corpus) -> set[str]:
 def _common_labels(corpora: list[Corpus]) -> list[str]:
     """Those drawn more than once. The nearest of all labels would mostly be proper names."""
     names, counts = np.unique([n for c in corpora for n in c.positives], return_counts=True)
-    return names[counts >= min(3, counts.max())].tolist()
+    return names[counts >= min(3, int(counts.max()))].tolist()

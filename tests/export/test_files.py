@@ -109,7 +109,7 @@ def test_the_configuration_and_the_example_agree(exported):
 
 def write(path):
     signatures = {"serving_default": lambda text: {"label": text}}
-    return versions.write_version(path, signatures, modules=[], example_inputs={})
+    return versions.write_version(path, signatures, modules=[], notices={}, example_inputs={})
 
 
 def test_versions_count_up_and_replace_nothing(tmp_path):

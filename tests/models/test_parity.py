@@ -10,7 +10,9 @@ import pytest
 import tiny_checkpoints
 
 from natcat_tf import zoo
+from natcat_tf.backbones.bert import Bert
 from natcat_tf.backbones.family import ARRAYS, TOKENIZER
+from natcat_tf.backbones.roberta import Roberta
 from natcat_tf.models.binary_scorer import BinaryScorerConfig
 from natcat_tf.text.tokenizer import PAD, Tokenizer
 
@@ -43,7 +45,11 @@ def assert_same_states(network, records):
 @each_real
 def test_real_tokenizers_give_the_same_ids_and_no_special_token(name):
     definition = cached_file(name, TOKENIZER).read_text(encoding="utf-8")
-    tokenizer, expected = Tokenizer(definition), REFERENCE["real"][name]["token_ids"]
+    family = Roberta if name == "roberta" else Bert
+    tokenizer, expected = (
+        Tokenizer(definition, family.special_tokens),
+        REFERENCE["real"][name]["token_ids"],
+    )
     found = tokenizer(list(expected))
     assert found == list(expected.values())
     special = {token["id"] for token in json.loads(definition)["added_tokens"]}

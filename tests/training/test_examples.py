@@ -31,7 +31,7 @@ def sampler_for(network, data=None, **settings):
 
 
 def words(network, ids):
-    return network.tokenizer._tokenizer.decode([i for i in ids if i != PAD])
+    return network.tokenizer.spec.compile().decode([i for i in ids if i != PAD])
 
 
 def test_each_text_gets_one_own_category_and_seven_that_are_not(tiny_model):

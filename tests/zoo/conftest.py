@@ -9,7 +9,7 @@ import pytest
 
 from natcat_tf.storage import backbones, catalogue
 from natcat_tf.storage.names import WEIGHTS
-from natcat_tf.storage.saving import write_model
+from natcat_tf.storage.saving import save, write_model
 from natcat_tf.storage.stored_model import StoredModel
 from natcat_tf.zoo import packing
 
@@ -105,11 +105,11 @@ def archive(stored, tmp_path_factory):
 def variant(stored):
     """Saves the tiny model with changes to its manifest."""
 
-    def save(path, **changes):
+    def write(path, **changes):
         save(stored.with_fields(**changes), path)
         return path
 
-    return save
+    return write
 
 
 @pytest.fixture

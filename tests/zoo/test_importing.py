@@ -66,7 +66,7 @@ def test_a_missing_vocabulary_is_named(checkpoint):
         ({"position_embedding_type": "relative_key"}, "position_embedding_type"),
         ({"layer_norm_eps": 1e-3}, "layer_norm_eps"),
         ({"vocab_size": 10**6}, "weights that config.json describes"),
-        ({"registered_name": "BertBackbone"}, "BERT or RoBERTa backbone"),
+        ({"registered_name": "BertBackbone"}, "registered_name"),
     ],
 )
 def test_an_architecture_that_would_run_wrongly_is_refused(checkpoint, change, cause):

@@ -1,9 +1,9 @@
 import bz2
 import dataclasses
 import lzma
+from compression import zstd
 
 import pytest
-from backports import zstd
 
 from tfds_builders.natcat_dumps import NatCatDumps, reddit
 from tfds_builders.sources import MalformedFileError
