@@ -30,7 +30,7 @@ class ClassifierHandler(ModelHandler[Text, PredictionResult, Any]):
         model: a handle that both this machine and the workers can reach. It is pinned now, so a
             worker that finds other weights under it fails instead of mixing two models' answers.
         labels: None for a classifier that was saved with its own.
-        multi_label, threshold: as in `classify`. None keeps a saved classifier's own.
+        multi_label, min_score, threshold: as in `classify`. None keeps a saved classifier's own.
         **batching: `ModelHandler`'s options, such as `max_batch_duration_secs`.
     """
 
@@ -40,6 +40,7 @@ class ClassifierHandler(ModelHandler[Text, PredictionResult, Any]):
         labels: Labels | None = None,
         *,
         multi_label: bool | None = None,
+        min_score: float | None = None,
         threshold: float | None = None,
         **batching: Any,
     ) -> None:
@@ -59,7 +60,11 @@ class ClassifierHandler(ModelHandler[Text, PredictionResult, Any]):
                 f"For {self.pinned.name}, expected {wanted}. Received: {labels!r:.200}"
             )
         self.labels = None if labels is None else inputs.describe_labels(labels)
-        options = {"multi_label": multi_label, "threshold": inputs.check_threshold(threshold)}
+        options = {
+            "multi_label": multi_label,
+            "min_score": inputs.check_share(min_score, "min_score"),
+            "threshold": inputs.check_share(threshold, "threshold"),
+        }
         self.options = {name: value for name, value in options.items() if value is not None}
 
     def load_model(self) -> FixedClassifier:

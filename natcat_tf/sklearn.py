@@ -38,23 +38,28 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         labels: a list of names, or a mapping from each string or number to the words to score.
             By default, the classes in `y`, which must then be words.
         model: what `zoo.load` takes.
+        min_score: the entry in `predict_proba` that a class needs.
         threshold: the independent probability that a class needs.
 
     Attributes:
         classes_: the classes, sorted, as in the columns of `predict_proba`.
-        no_class_: what `predict` gives for a blank text, or where no class reaches `threshold`:
+        no_class_: what `predict` gives for a blank text, or where no class reaches those two:
             `""` among strings, and among numbers -1, or less if that is not below every class.
     """
+
+    min_score: float | None = None  # An older pickle has none.
 
     def __init__(
         self,
         labels: Iterable[str] | Mapping[Any, str] | None = None,
         *,
         model: Handle = catalogue.DEFAULT_MODEL,
+        min_score: float | None = None,
         threshold: float | None = None,
     ) -> None:
         self.labels = labels
         self.model = model
+        self.min_score = min_score
         self.threshold = threshold
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -68,6 +73,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
             _texts(X),
             {str(key): words[key] for key in words},
             targets=None if targets is None else _names(targets, words),
+            min_score=self.min_score,
             threshold=self.threshold,
         )
         self.classes_ = np.array(sorted(words))

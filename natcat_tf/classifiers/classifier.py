@@ -32,7 +32,8 @@ class Classifier:
         model = zoo.load("e5-natcat")
         model.classify("Oil tops $50 a barrel", ["sports", "business"]).label
         model.classify(texts, {"billing": "invoices and refunds", "bug": "something is broken"})
-        model.classify(texts, labels, multi_label=True, threshold=0.3)
+        model.classify(texts, labels, min_score=0.8)
+        model.classify(texts, labels, multi_label=True)
     """
 
     def __init__(self, stored: StoredModel, engine: Engine) -> None:
@@ -87,7 +88,13 @@ class Classifier:
 
     @overload
     def classify(  # type: ignore[overload-overlap]
-        self, texts: Text, labels: Labels, *, multi_label: bool = ..., threshold: float | None = ...
+        self,
+        texts: Text,
+        labels: Labels,
+        *,
+        multi_label: bool = ...,
+        min_score: float | None = ...,
+        threshold: float | None = ...,
     ) -> Prediction: ...
     @overload
     def classify(
@@ -96,20 +103,30 @@ class Classifier:
         labels: Labels | Iterable[Labels],
         *,
         multi_label: bool = ...,
+        min_score: float | None = ...,
         threshold: float | None = ...,
     ) -> list[Prediction]: ...
     def classify(
-        self, texts: Any, labels: Any, *, multi_label: bool = False, threshold: float | None = None
+        self,
+        texts: Any,
+        labels: Any,
+        *,
+        multi_label: bool = False,
+        min_score: float | None = None,
+        threshold: float | None = None,
     ) -> Prediction | list[Prediction]:
         """A Prediction for one text, or a list of them, in order, for many.
 
         Args:
             labels: the labels for all texts, or a list with each text's own.
             multi_label: score each label by itself, so that several or none may pass.
-            threshold: the independent probability that a label needs. By default 0.5 with
-                `multi_label`, and otherwise none.
+            min_score: the reported score that a label needs; a text may then get none.
+            threshold: the independent probability that a label needs, even where labels compete.
+                With `multi_label`, and neither of the two given, a label needs 0.5.
         """
-        fix = functools.partial(self.with_labels, multi_label=multi_label, threshold=threshold)
+        fix = functools.partial(
+            self.with_labels, multi_label=multi_label, min_score=min_score, threshold=threshold
+        )
         first, labels = inputs.peek(labels)
         if inputs.is_one_text(texts) or not inputs.is_label_set(first):
             return fix(labels).classify(texts)
@@ -132,11 +149,16 @@ class Classifier:
         return embed_texts(self.engine, texts)
 
     def with_labels(
-        self, labels: Labels, *, multi_label: bool = False, threshold: float | None = None
+        self,
+        labels: Labels,
+        *,
+        multi_label: bool = False,
+        min_score: float | None = None,
+        threshold: float | None = None,
     ) -> FixedClassifier:
         """A classifier with these labels and options, which can be saved or exported."""
         fixed = self._fixed(tuple(inputs.describe_labels(labels).items()))
-        return fixed.with_options(multi_label=multi_label, threshold=threshold)
+        return fixed.with_options(multi_label=multi_label, min_score=min_score, threshold=threshold)
 
     def adapt(
         self,
@@ -145,6 +167,7 @@ class Classifier:
         *,
         targets: Iterable[Any] | None = None,
         multi_label: bool = False,
+        min_score: float | None = None,
         threshold: float | None = None,
     ) -> FixedClassifier:
         """`with_labels`, refined on your own texts.
@@ -155,7 +178,9 @@ class Classifier:
         """
         from natcat_tf.classifiers.encoded_texts import EncodedTexts  # SciPy is slow to import.
 
-        fixed = self.with_labels(labels, multi_label=multi_label, threshold=threshold)
+        fixed = self.with_labels(
+            labels, multi_label=multi_label, min_score=min_score, threshold=threshold
+        )
         return EncodedTexts(fixed, texts, targets).adapted()
 
     def tag(self, texts: Any, top_k: int = 10) -> Any:

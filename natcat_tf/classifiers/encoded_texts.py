@@ -9,7 +9,7 @@ import numpy as np
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 from natcat_tf.learning import adaptation
-from natcat_tf.models.decision import Head, decide
+from natcat_tf.models.decision import Head
 
 FOLDS = 5
 
@@ -71,12 +71,7 @@ class EncodedTexts:
 
     def _count_right(self, head: Head, rows: np.ndarray) -> int:
         settings = self.classifier.settings
-        decision = decide(
-            head(self.features[rows], np.zeros(len(rows), bool)),
-            temperature=settings.temperature,
-            multi_label=settings.multi_label,
-            threshold=settings.threshold,
-        )
+        decision = settings.decide(head(self.features[rows], np.zeros(len(rows), bool)))
         chosen = decision.passes
         if not settings.multi_label:
             chosen &= np.arange(chosen.shape[1]) == decision.best[:, None]

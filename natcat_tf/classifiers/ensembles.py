@@ -58,4 +58,6 @@ def ensemble_of(models: Sequence[Any]) -> Classifier | FixedClassifier:
     own = next((model.settings for model in models if isinstance(model, FixedClassifier)), None)
     if own is None:
         return ensemble
-    return ensemble.with_labels(own.labels, multi_label=own.multi_label, threshold=own.threshold)
+    return ensemble.with_labels(
+        own.labels, multi_label=own.multi_label, min_score=own.min_score, threshold=own.threshold
+    )

@@ -15,7 +15,7 @@ from natcat_tf.classifiers.chunks import embed_texts, in_chunks
 from natcat_tf.classifiers.explanation import Explanation
 from natcat_tf.classifiers.inputs import Text
 from natcat_tf.classifiers.prediction import Prediction
-from natcat_tf.models.decision import Head, decide
+from natcat_tf.models.decision import Head
 from natcat_tf.models.engine import Engine, Features
 from natcat_tf.runtime import blas
 from natcat_tf.runtime.opening import shared_engine, with_own_labels
@@ -35,7 +35,7 @@ class FixedClassifier:
     """What `Classifier.with_labels` and `Classifier.adapt` give.
 
     Example:
-        news = model.with_labels(["sports", "business"], threshold=0.5)
+        news = model.with_labels(["sports", "business"], min_score=0.8)
         news.classify("Oil tops $50 a barrel").label
         news.save("news")
 
@@ -67,6 +67,11 @@ class FixedClassifier:
     def temperature(self) -> float:
         """Single-label scores are `softmax(logits / temperature)`."""
         return self.settings.temperature
+
+    @property
+    def min_score(self) -> float | None:
+        """The reported score that a label needs."""
+        return self.settings.min_score
 
     @functools.cached_property
     def fingerprint(self) -> str:
@@ -130,14 +135,20 @@ class FixedClassifier:
         return explanations[0] if inputs.is_one_text(texts) else explanations
 
     def with_options(
-        self, *, multi_label: bool = _UNCHANGED, threshold: float | None = _UNCHANGED
+        self,
+        *,
+        multi_label: bool = _UNCHANGED,
+        min_score: float | None = _UNCHANGED,
+        threshold: float | None = _UNCHANGED,
     ) -> FixedClassifier:
         """The same classifier, with the options that are given changed."""
         settings = self.settings
         if multi_label is not _UNCHANGED:
             settings = copy.replace(settings, multi_label=bool(multi_label))
+        if min_score is not _UNCHANGED:
+            settings = copy.replace(settings, min_score=inputs.check_share(min_score, "min_score"))
         if threshold is not _UNCHANGED:
-            settings = copy.replace(settings, threshold=inputs.check_threshold(threshold))
+            settings = copy.replace(settings, threshold=inputs.check_share(threshold, "threshold"))
         head = self.head.with_options(multi_label=settings.multi_label)
         return copy.replace(self, settings=settings, head=head)
 
@@ -166,12 +177,7 @@ class FixedClassifier:
 
     def _predict(self, features: Features) -> Iterator[Prediction]:
         logits, settings = self._logits(features), self.settings
-        decision = decide(
-            logits,
-            temperature=settings.temperature,
-            multi_label=settings.multi_label,
-            threshold=settings.threshold,
-        )
+        decision = settings.decide(logits)
         for row, best in enumerate(decision.best.tolist()):
             truncated = bool(features.truncated[row])
             if features.blank[row]:

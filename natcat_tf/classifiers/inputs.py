@@ -126,12 +126,12 @@ def answer_matrix(
     return answers
 
 
-def check_threshold(threshold: float | None) -> float | None:
-    if threshold is None:
+def check_share(value: float | None, name: str) -> float | None:
+    if value is None:
         return None
-    if not isinstance(threshold, numbers.Real) or not 0 <= threshold <= 1:
-        raise ValueError(f"Expected a threshold from 0 to 1. Received: {threshold!r}")
-    return float(threshold)
+    if not isinstance(value, numbers.Real) or not 0 <= value <= 1:
+        raise ValueError(f"Expected a {name} from 0 to 1. Received: {value!r}")
+    return float(value)
 
 
 def _show(value: object) -> str:

@@ -27,11 +27,11 @@ class Prediction:
     """The answer for one text. `pandas.DataFrame(predictions)` makes a table of many.
 
     Attributes:
-        label: the best label, or None if the text is blank or no label reaches the threshold.
+        label: the best label; None for a blank text, or if it misses `min_score` or `threshold`.
         score: the best label's entry in `scores`, even if it fell short; None for a blank text.
         scores: each label's probability, best first. They sum to one, unless `multi_label` is set
             or there is one label: then each is independent of the others.
-        labels: with `multi_label`, all that reach the threshold; otherwise just `label`, if any.
+        labels: with `multi_label`, all that reach those; otherwise just `label`, if any.
         truncated: whether the text was longer than the model reads.
     """
 

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from natcat_tf.export.rows import Outputs, best_label
 from natcat_tf.export.versions import write_version
-from natcat_tf.models.decision import Head, decide
+from natcat_tf.models.decision import Head
 from natcat_tf.models.engine import Engine
 from natcat_tf.storage.manifest import FixedLabels
 
@@ -24,12 +24,7 @@ def export_fixed(path: Path, engine: Engine, settings: FixedLabels, head: Head) 
 
     def classify(text: tf.Tensor) -> Outputs:
         features = graph.read(text)
-        decision = decide(
-            head(features.values, features.blank),
-            temperature=settings.temperature,
-            multi_label=settings.multi_label,
-            threshold=settings.threshold,
-        )
+        decision = settings.decide(head(features.values, features.blank))
         outputs = best_label(decision, tf.gather(sorted_names, decision.best))
         outputs["scores"] = tf.gather(decision.scores, columns, axis=1)
         if settings.multi_label:

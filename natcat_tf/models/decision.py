@@ -51,7 +51,7 @@ class Calibration(Record, frozen=True):
 class Decision(NamedTuple):
     scores: Tensor  # [texts, labels], zeros for a blank text
     best: Tensor  # [texts]; among equals, the first
-    passes: Tensor  # [texts, labels], whether the independent probability reaches the threshold
+    passes: Tensor  # [texts, labels], whether a label reaches `min_score` and `threshold`
 
 
 def sigmoid(logits: Tensor) -> Tensor:
@@ -67,7 +67,12 @@ def log_sum_exp(logits: Tensor, axis: int) -> Tensor:
 
 
 def decide(
-    logits: Tensor, *, temperature: float, multi_label: bool, threshold: float | None
+    logits: Tensor,
+    *,
+    temperature: float,
+    multi_label: bool,
+    threshold: float | None,
+    min_score: float | None = None,
 ) -> Decision:
     """Scores sum to one, unless `multi_label` is set or there is only one label.
 
@@ -83,6 +88,8 @@ def decide(
         shares = odds / ops.sum(odds, axis=1, keepdims=True)
         scores = ops.where(compete[:, None], shares, independent)
     if threshold is None:
-        threshold = 0.5 if multi_label else 0.0
+        threshold = 0.5 if multi_label and min_score is None else 0.0
     passes = ops.logical_and(present, independent >= threshold)
+    if min_score is not None:
+        passes = ops.logical_and(passes, scores >= min_score)
     return Decision(scores, ops.argmax(logits, axis=1), passes)

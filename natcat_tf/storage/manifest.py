@@ -6,16 +6,18 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from natcat_tf.models.decision import Calibration
+from natcat_tf.models.decision import Calibration, Decision, decide
 from natcat_tf.models.registry import AnyKind
 from natcat_tf.storage import migrations
 from natcat_tf.storage.names import MANIFEST
 from natcat_tf.system.records import Positive, Record
+from natcat_tf.text.arrays import Tensor
 
 FORMAT_VERSION = 3
 MAX_MEMBERS = 100
 
 FileName = Annotated[str, msgspec.Meta(pattern=r"^(backbone/)?\w[\w.-]*\Z")]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Precision = Literal["float32", "int8"]
 
 
@@ -27,11 +29,22 @@ class Backbone(Record, frozen=True):
     checksums: dict[FileName, str]
 
 
-class FixedLabels(Record, frozen=True):  # Users' pickled estimators hold this name.
+# Users' pickled estimators hold this name.
+class FixedLabels(Record, frozen=True, omit_defaults=True):
     labels: dict[str, str]  # The name to report, and the words to score.
     multi_label: bool
     threshold: float | None
     temperature: Positive
+    min_score: Share | None = None
+
+    def decide(self, logits: Tensor) -> Decision:
+        return decide(
+            logits,
+            temperature=self.temperature,
+            multi_label=self.multi_label,
+            threshold=self.threshold,
+            min_score=self.min_score,
+        )
 
 
 class Manifest(Record, frozen=True, kw_only=True):

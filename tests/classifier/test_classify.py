@@ -1,3 +1,4 @@
+import copy
 import math
 from concurrent.futures import ThreadPoolExecutor
 
@@ -89,6 +90,25 @@ def test_the_threshold_applies_to_the_independent_probability(model):
     assert sum(abstained.scores.values()) == pytest.approx(1)
 
 
+def test_min_score_applies_to_the_reported_score_and_is_saved(model, tmp_path):
+    plain = model.classify(TEXTS[0], LABELS)
+    assert model.classify(TEXTS[0], LABELS, min_score=plain.score) == plain
+    model.with_labels(LABELS, min_score=plain.score + 1e-4).save(tmp_path / "sure")
+    sure = zoo.load(tmp_path / "sure")
+    abstained = sure.classify(TEXTS[0])
+    assert (abstained.label, abstained.labels) == (None, ())
+    assert abstained.score == pytest.approx(plain.score, abs=1e-6)
+    assert sure.with_options(min_score=None).classify(TEXTS[0]).label == plain.label
+
+
+def test_min_score_replaces_the_default_bar_of_multi_label(model):
+    fixed = model.with_labels(LABELS, multi_label=True)
+    low = copy.replace(fixed, head=copy.replace(fixed.head, bias=fixed.head.bias - 10))
+    first, second, _ = (scores := low.classify(TEXTS[0]).scores)
+    assert low.classify(TEXTS[0]).labels == ()
+    assert low.with_options(min_score=scores[second]).classify(TEXTS[0]).labels == (first, second)
+
+
 def test_multi_label_keeps_those_that_pass(model):
     independent = dict(zip(LABELS, expit(model.score(TEXTS[0], LABELS)[0]), strict=True))
     first, second, _ = sorted(independent, key=independent.get, reverse=True)
@@ -153,10 +173,11 @@ def test_endless_labels_are_refused(model):
         model.classify(["oil"], map(str, range(10**12)))
 
 
-@pytest.mark.parametrize("threshold", [-0.1, 50, math.nan, "0.5"])
-def test_a_bad_threshold_is_refused(model, threshold):
-    with pytest.raises(ValueError, match="threshold from 0 to 1"):
-        model.classify("oil", LABELS, threshold=threshold)
+@pytest.mark.parametrize("option", ["min_score", "threshold"])
+@pytest.mark.parametrize("value", [-0.1, 50, math.nan, "0.5"])
+def test_a_bad_bar_is_refused(model, option, value):
+    with pytest.raises(ValueError, match=f"{option} from 0 to 1"):
+        model.classify("oil", LABELS, **{option: value})
 
 
 def test_any_iterable_of_texts_gives_the_same(model):

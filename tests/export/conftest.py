@@ -47,13 +47,20 @@ def with_another_head(fixed):
     return dataclasses.replace(fixed, head=Head(weights, unbiased.head.bias - best))
 
 
+def with_a_middling_min_score(fixed):
+    scores = [prediction.score for prediction in fixed.classify(tiny_models.CORPUS[:6])]
+    return fixed.with_options(min_score=np.median(scores))
+
+
 @pytest.fixture(scope="session")
 def exported(tmp_path_factory, tiny_model):
     """Gives a tiny `model`, the `version` folder of its export, and `predict` to run that."""
     models = {
         "open-dual": lambda: tiny_model("dual", "bert"),
         "open-one-pass": lambda: tiny_model("one_pass", "roberta"),
-        "fixed-pair": lambda: tiny_model("pair", "bert").with_labels(LABELS, multi_label=True),
+        "fixed-pair": lambda: with_a_middling_min_score(
+            tiny_model("pair", "bert").with_labels(LABELS, multi_label=True)
+        ),
         "fixed-adapted": lambda: with_another_head(
             tiny_model("dual", "roberta").with_labels(LABELS, threshold=0.5)
         ),

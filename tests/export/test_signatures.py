@@ -48,6 +48,13 @@ def test_a_threshold_leaves_some_labels_empty(exported):
     assert outputs["scores"].sum(axis=1) == pytest.approx([1] * 6, abs=1e-5)
 
 
+def test_min_score_leaves_some_labels_empty(exported):
+    export = exported("fixed-pair")
+    outputs = export.predict(text=tiny_models.CORPUS[:6])
+    assert list(outputs["label"]).count(b"") == 3
+    assert ((outputs["label"] != b"") == (outputs["score"] >= export.model.min_score)).all()
+
+
 def test_the_labels_can_be_read_in_rows(exported):
     export = exported("fixed-pair")
     rows = export.predict("labels", text=["", ""])["labels"]
