@@ -31,6 +31,7 @@ REQUIRED = [
     "pyarrow>=26",
     "requests>=2.34",
     "safetensors>=0.8",
+    "scikit-learn>=1.10",
     "scipy>=1.18",
     "tabulate>=0.10",
     "threadpoolctl>=3.8",
@@ -40,15 +41,13 @@ REQUIRED = [
 ]
 
 BEAM = "apache-beam>=2.79"
-SKLEARN = "scikit-learn>=1.10"
 SPACY = "spacy>=3.8.21"
-EVALUATION = [SKLEARN, "jinja2>=3.1.6"]
+EVALUATION = ["jinja2>=3.1.6"]
 FEATURES = {
     "beam": [BEAM],
     "dumps": [BEAM, "lxml>=6.2", "mwparserfromhell>=0.7.2", "py7zr>=1.1", SPACY],
     "evaluation": EVALUATION,
     "senses": [*EVALUATION, SPACY, "pooch>=1.9"],
-    "sklearn": [SKLEARN],
     "training": [*EVALUATION, "tensorboard>=2.22"],
 }
 EXTRAS = FEATURES | {

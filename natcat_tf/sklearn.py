@@ -5,17 +5,15 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
 from natcat_tf.classifiers import inputs
 from natcat_tf.storage import catalogue
-from natcat_tf.system import extras
+from natcat_tf.storage.names import LESSONS
+from natcat_tf.system.missing import is_missing
 from natcat_tf.zoo.handles import Handle
 from natcat_tf.zoo.pinning import PinnedModel
-
-extras.require("sklearn", "sklearn")
-
-from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
-from sklearn.utils.validation import check_is_fitted  # noqa: E402
 
 if TYPE_CHECKING:
     from natcat_tf.classifiers.fixed_classifier import FixedClassifier
@@ -47,7 +45,9 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
             `""` among strings, and among numbers -1, or less if that is not below every class.
     """
 
-    min_score: float | None = None  # An older pickle has none.
+    # An older pickle has neither.
+    min_score: float | None = None
+    _lessons: dict[str, bytes] = {}
 
     def __init__(
         self,
@@ -80,6 +80,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         is_text = all(isinstance(key, str) for key in words)
         self.no_class_ = "" if is_text else min(UNKNOWN, min(words) - 1)
         self._pinned, self._settings, self._head = pinned, fixed.settings, fixed.head
+        self._lessons = {LESSONS: fixed.stored.read(LESSONS)} if fixed.stored.has(LESSONS) else {}
         self._columns = [str(key) for key in sorted(words)]
         return self
 
@@ -88,7 +89,8 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         """What was fitted, to `save` or `export`."""
         check_is_fitted(self)
         fixed = self._pinned.load().with_labels(self._settings.labels)
-        return dataclasses.replace(fixed, settings=self._settings, head=self._head)
+        stored = fixed.stored.with_files(self._lessons)
+        return dataclasses.replace(fixed, stored=stored, settings=self._settings, head=self._head)
 
     def predict(self, X: Any) -> np.ndarray:
         predictions = self._classify(X)
@@ -146,7 +148,7 @@ def _texts(X: Any) -> Any:
 def _is_unknown(target: Any) -> bool:
     if isinstance(target, str):
         return not target.strip()
-    return inputs.is_missing(target) or (np.isscalar(target) and target == UNKNOWN)
+    return is_missing(target) or (np.isscalar(target) and target == UNKNOWN)
 
 
 def _names(targets: list[Any], classes: Iterable[Any]) -> list[str | None]:

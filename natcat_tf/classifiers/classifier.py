@@ -11,10 +11,12 @@ import numpy as np
 
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.chunks import embed_texts
+from natcat_tf.classifiers.encoded_texts import EncodedTexts, encode
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.classifiers.prediction import Prediction
 from natcat_tf.classifiers.tagging import Reranker, Tagger
+from natcat_tf.classifiers.topic import Topic
 from natcat_tf.models.engine import Engine
 from natcat_tf.runtime.opening import open_engine, shared_engine
 from natcat_tf.storage import catalogue, saving
@@ -176,17 +178,34 @@ class Classifier:
             targets: for each text its label's name, or None where you do not know it. With
                 `multi_label`, a list of names, which is empty if none fits.
         """
-        from natcat_tf.classifiers.encoded_texts import EncodedTexts  # SciPy is slow to import.
-
         fixed = self.with_labels(
             labels, multi_label=multi_label, min_score=min_score, threshold=threshold
         )
-        return EncodedTexts(fixed, texts, targets).adapted()
+        return fixed.adapt(texts, fixed.labels, targets=targets)
+
+    def discover(
+        self, texts: Iterable[Text], labels: Labels | None = None, *, n_labels: int | None = None
+    ) -> list[Topic]:
+        """Proposes labels for a pile of texts, the largest first.
+
+        Args:
+            labels: those that you have already. It then looks only at texts that fit none.
+            n_labels: how many to propose. By default it chooses, and calls the rest "other".
+        """
+        if labels is not None:
+            return self.with_labels(labels).discover(texts, n_labels=n_labels)
+        from natcat_tf.classifiers.discovering import discover  # scikit-learn is slow to import.
+
+        return discover(self.stored, self.engine, texts, n_labels)
+
+    def encode(self, texts: Iterable[Text], *, cache: bool = False) -> EncodedTexts:
+        """`FixedClassifier.encode`, for a dual encoder, whose features hold for any labels."""
+        self.engine.embed([""])
+        return encode(self.stored, self.engine, texts, cache=cache)
 
     def tag(self, texts: Any, top_k: int = 10) -> Any:
         """The best of NatCat's own categories, as `{category: score}`; a list of them for many."""
-        if not isinstance(top_k, int) or top_k < 1:
-            raise ValueError(f"Expected top_k to be a whole number from 1. Received: {top_k!r}")
+        top_k = inputs.check_count(top_k, "top_k")
         tags = self.tagger.tag(inputs.iterate_texts(texts), top_k)
         return tags[0] if inputs.is_one_text(texts) else tags
 

@@ -1,78 +1,74 @@
-"""A user's texts and answers, encoded once, to adapt a classifier on and to check the gain."""
+"""Texts that a model has read, so that it need not read them again."""
 
-import dataclasses
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+import functools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from natcat_tf import __version__
 from natcat_tf.classifiers import inputs
-from natcat_tf.classifiers.fixed_classifier import FixedClassifier
-from natcat_tf.learning import adaptation
-from natcat_tf.models.decision import Head
+from natcat_tf.classifiers.chunks import TEXTS_PER_CHUNK, in_chunks
+from natcat_tf.models.engine import Engine, Features
+from natcat_tf.runtime.feature_cache import FeatureCache
+from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.system.records import digest
 
-FOLDS = 5
-
-
-class Gain(NamedTuple):
-    """The share of answered texts that got exactly their labels."""
-
-    before: float
-    after: float
-    texts: int
+if TYPE_CHECKING:
+    from natcat_tf.learning.pile import Pile
 
 
-class EncodedTexts:
-    def __init__(self, classifier: FixedClassifier, texts: Any, targets: Iterable[Any] | None):
-        texts = list(inputs.iterate_texts(texts))
-        answers = inputs.answer_matrix(
-            texts, targets, classifier.sorted_labels, classifier.settings.multi_label
-        )
-        chunks = list(classifier.features(texts))
-        if all(chunk.blank.all() for chunk in chunks):
-            raise ValueError("Expected texts to adapt to. Received none that is not blank.")
-        self.classifier = classifier
-        self.features = np.concatenate([chunk.values[~chunk.blank] for chunk in chunks])
-        self.answers = answers[~np.concatenate([chunk.blank for chunk in chunks])]
+class EncodedTexts(Sequence[str]):
+    """What `encode` gives: a sequence of the texts, which any method takes in their place.
 
-    def adapted(self) -> FixedClassifier:
-        return dataclasses.replace(self.classifier, head=self._fit(self.answers))
+    Classifiers on the same model use its features. Others just read the texts.
+    """
 
-    def cross_validate(self) -> Gain:
-        """Each answered text is judged by a head that was not given its answer."""
-        rows = np.flatnonzero(self.answers[:, 0] != adaptation.UNKNOWN)
-        if not rows.size:
-            raise ValueError("Expected some texts with answers. Received none.")
-        # Copies of a text share a fold, or each would give the others away.
-        _, copies = np.unique(self.features[rows], axis=0, return_inverse=True)
-        folds = np.random.default_rng(0).permutation(copies.max() + 1)[copies.ravel()] % FOLDS
-        right = 0
-        for hidden in (rows[folds == fold] for fold in np.unique(folds)):
-            answers = self.answers.copy()
-            answers[hidden] = adaptation.UNKNOWN
-            # Were they left in, a fully answered file would be judged as a partly answered one.
-            used = np.ones(len(answers), bool)
-            used[hidden] = len(rows) < len(answers) or len(hidden) == len(rows)
-            right += self._count_right(self._fit(answers, used), hidden)
-        before = self._count_right(self.classifier.head, rows)
-        return Gain(before / len(rows), right / len(rows), len(rows))
+    def __init__(self, texts: list[str], features: Features, key: str) -> None:
+        self.texts, self.features, self.key = texts, features, key
 
-    def _fit(self, answers: np.ndarray, used: np.ndarray | slice = slice(None)) -> Head:
-        head, settings = self.classifier.head, self.classifier.settings
-        weights, bias = adaptation.adapt(
-            self.features[used],
-            head.weights,
-            head.bias,
-            answers[used],
-            temperature=settings.temperature,
-            multi_label=settings.multi_label,
-        )
-        return dataclasses.replace(head, weights=weights, bias=bias)
+    def __len__(self) -> int:
+        return len(self.texts)
 
-    def _count_right(self, head: Head, rows: np.ndarray) -> int:
-        settings = self.classifier.settings
-        decision = settings.decide(head(self.features[rows], np.zeros(len(rows), bool)))
-        chosen = decision.passes
-        if not settings.multi_label:
-            chosen &= np.arange(chosen.shape[1]) == decision.best[:, None]
-        return int((chosen == self.answers[rows]).all(axis=1).sum())
+    def __getitem__(self, index: Any) -> Any:
+        return self.texts[index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.texts)
+
+    def __repr__(self) -> str:
+        return f"EncodedTexts({len(self):,} texts)"
+
+    def chunks(self) -> Iterator[Features]:
+        for first in range(0, len(self), TEXTS_PER_CHUNK):
+            yield Features(*(part[first : first + TEXTS_PER_CHUNK] for part in self.features))
+
+    @functools.cached_property
+    def pile(self) -> Pile:
+        from natcat_tf.learning.pile import Pile, text_keys  # SciPy is slow to import.
+
+        return Pile(self.features.values, text_keys(self.texts), self.features.blank)
+
+
+def features_key(stored: StoredModel, engine: Engine) -> str:
+    """Changes whenever a text's features could. A scorer's depend on its labels."""
+    labels = [] if engine.width else list(engine.labels.values())
+    return digest(__version__, stored.fingerprint, labels)
+
+
+def is_encoded(texts: object, stored: StoredModel, engine: Engine) -> bool:
+    return isinstance(texts, EncodedTexts) and texts.key == features_key(stored, engine)
+
+
+def encode(stored: StoredModel, engine: Engine, texts: Any, *, cache: bool = False) -> EncodedTexts:
+    if is_encoded(texts, stored, engine):
+        return texts
+    key, texts = features_key(stored, engine), list(inputs.iterate_texts(texts))
+    # Filled in place, as joining the chunks would need twice the memory.
+    values = np.empty((len(texts), engine.width or len(engine.labels)), np.float32)
+    encoded = EncodedTexts(texts, Features(values, *np.empty((2, len(texts)), bool)), key)
+    read = FeatureCache(engine.features, key) if cache else engine.features
+    for chunk, room in zip(in_chunks(read, texts), encoded.chunks(), strict=True):
+        for part, place in zip(chunk, room, strict=True):
+            place[:] = part
+    return encoded

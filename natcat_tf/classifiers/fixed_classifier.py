@@ -6,25 +6,36 @@ import functools
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.chunks import embed_texts, in_chunks
+from natcat_tf.classifiers.encoded_texts import EncodedTexts, encode, is_encoded
 from natcat_tf.classifiers.explanation import Explanation
-from natcat_tf.classifiers.inputs import Text
+from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.classifiers.prediction import Prediction
+from natcat_tf.classifiers.suspect import Suspect
+from natcat_tf.classifiers.topic import Topic
 from natcat_tf.models.decision import Head
 from natcat_tf.models.engine import Engine, Features
 from natcat_tf.runtime import blas
 from natcat_tf.runtime.opening import shared_engine, with_own_labels
 from natcat_tf.storage import saving
 from natcat_tf.storage.arrays import encode_arrays
-from natcat_tf.storage.manifest import FixedLabels
-from natcat_tf.storage.names import HEAD
+from natcat_tf.storage.manifest import FixedLabels, Guarantee
+from natcat_tf.storage.names import HEAD, LESSONS
 from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.system.lazy import imported_when_used
 from natcat_tf.system.records import digest
+
+if TYPE_CHECKING:
+    from natcat_tf.classifiers import discovering, learning_steps
+    from natcat_tf.learning.lessons import Lessons
+else:  # SciPy and scikit-learn are slow to import.
+    discovering = imported_when_used("natcat_tf.classifiers.discovering")
+    learning_steps = imported_when_used("natcat_tf.classifiers.learning_steps")
 
 RANKED_AT_ONCE = 500  # With more labels, a Prediction ranks its `scores` when they are read.
 _UNCHANGED: Any = object()
@@ -52,8 +63,10 @@ class FixedClassifier:
     def restore(cls, stored: StoredModel, engine: Engine) -> FixedClassifier:
         """Of a model that was saved with labels."""
         assert stored.manifest.fixed
-        engine, head = with_own_labels(stored, engine)
-        return cls(stored, engine, stored.manifest.fixed, head)
+        settings, (engine, head) = stored.manifest.fixed, with_own_labels(stored, engine)
+        if stored.has(LESSONS):  # A later round may be saved over the folder.
+            stored = stored.with_files({LESSONS: stored.read(LESSONS)})
+        return cls(stored, engine, settings, head)
 
     @property
     def labels(self) -> list[str]:
@@ -72,6 +85,15 @@ class FixedClassifier:
     def min_score(self) -> float | None:
         """The reported score that a label needs."""
         return self.settings.min_score
+
+    @property
+    def guarantee(self) -> Guarantee | None:
+        """What `calibrate` showed, until the classifier is adapted or its options are changed."""
+        return self.settings.guarantee
+
+    @functools.cached_property
+    def lessons(self) -> Lessons:
+        return learning_steps.read_lessons(self.to_stored())
 
     @functools.cached_property
     def fingerprint(self) -> str:
@@ -134,6 +156,60 @@ class FixedClassifier:
         ]
         return explanations[0] if inputs.is_one_text(texts) else explanations
 
+    def encode(self, texts: Iterable[Text], *, cache: bool = False) -> EncodedTexts:
+        """Reads texts once. Pass the result in their place, here or to what `adapt` gives.
+
+        Args:
+            cache: also keep them on the disk for a week, and use those that are there.
+        """
+        return encode(self.stored, self.engine, texts, cache=cache)
+
+    def discover(self, texts: Iterable[Text], *, n_labels: int | None = None) -> list[Topic]:
+        """Proposes further labels, for the texts that fit none of its own."""
+        return discovering.discover(self.stored, self.engine, texts, n_labels, self)
+
+    def review(self, texts: Iterable[Text], n: int = 30, *, random: bool = False) -> list[int]:
+        """The positions of the `n` untaught texts whose answers would teach it most.
+
+        Args:
+            random: draw a random sample instead, as `calibrate` needs.
+        """
+        return learning_steps.review_rows(self, texts, n, random=random)
+
+    def adapt(
+        self,
+        texts: Iterable[Text],
+        labels: Labels | None = None,
+        *,
+        targets: Iterable[Any] | None = None,
+    ) -> FixedClassifier:
+        """Goes on learning, and keeps every label and what it was taught.
+
+        Args:
+            labels: labels to add. Without them, a target may name a new label.
+            targets: as in `Classifier.adapt`. An answer for a taught text replaces the old one.
+        """
+        return learning_steps.Adapting(self, texts, labels, targets).result()
+
+    def calibrate(
+        self, texts: Iterable[Text], answers: Iterable[Any], *, accuracy: float = 0.95
+    ) -> FixedClassifier:
+        """With the lowest `min_score` at which the texts that keep a label are this accurate.
+
+        The answered texts must be a random sample; taught ones are left out. See `guarantee`.
+        If they cannot show the accuracy, a ValueError says how many more are needed.
+        """
+        return learning_steps.calibrated(self, texts, answers, accuracy)
+
+    def audit(self, texts: Iterable[Text], answers: Iterable[Any]) -> list[Suspect]:
+        """The positions whose given answer is probably wrong, worst first."""
+        return learning_steps.suspects(self, texts, answers)
+
+    def was_taught(self, texts: Any) -> np.ndarray:
+        """For each text, whether it was given an answer to learn from."""
+        known = texts.pile if isinstance(texts, EncodedTexts) else list(inputs.iterate_texts(texts))
+        return learning_steps.was_taught(self.to_stored(), known)
+
     def with_options(
         self,
         *,
@@ -149,6 +225,8 @@ class FixedClassifier:
             settings = copy.replace(settings, min_score=inputs.check_share(min_score, "min_score"))
         if threshold is not _UNCHANGED:
             settings = copy.replace(settings, threshold=inputs.check_share(threshold, "threshold"))
+        if settings != self.settings:
+            settings = copy.replace(settings, guarantee=None)
         head = self.head.with_options(multi_label=settings.multi_label)
         return copy.replace(self, settings=settings, head=head)
 
@@ -169,7 +247,10 @@ class FixedClassifier:
 
     def features(self, texts: Any) -> Iterator[Features]:
         """What `head` maps to logits, a chunk of texts at a time."""
-        return in_chunks(self.engine.features, texts)
+        return texts.chunks() if self.has_encoded(texts) else in_chunks(self.engine.features, texts)
+
+    def has_encoded(self, texts: object) -> bool:
+        return is_encoded(texts, self.stored, self.engine)
 
     def _logits(self, features: Features) -> np.ndarray:
         with blas.one_thread():

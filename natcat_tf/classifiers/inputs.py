@@ -1,15 +1,14 @@
 """Checks on the texts, labels and options that a user passes."""
 
 import itertools
+import math
 import numbers
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import Any
 
-import numpy as np
-
 from natcat_tf.system.missing import Text as Text
-from natcat_tf.system.missing import is_missing, is_one_text
+from natcat_tf.system.missing import is_one_text
 from natcat_tf.text.wording import MAX_LABEL_CHARACTERS
 
 type Labels = Iterable[str] | Mapping[str, str]
@@ -95,7 +94,7 @@ def peek(labels: Any) -> tuple[Any, Any]:
     return next(iter(first), None), whole
 
 
-def one_for_each(texts: list[str], values: Iterable[Any], what: str) -> list[Any]:
+def one_for_each(texts: Sized, values: Iterable[Any], what: str) -> list[Any]:
     if not is_label_set(values) or isinstance(values, Mapping):
         raise TypeError(f"Expected a list with a {what} for each text. Received: {_show(values)}")
     values = list(values)
@@ -106,24 +105,11 @@ def one_for_each(texts: list[str], values: Iterable[Any], what: str) -> list[Any
     return values
 
 
-def answer_matrix(
-    texts: list[str], targets: Iterable[Any] | None, names: list[str], multi_label: bool
-) -> np.ndarray:
-    """[texts, labels]: 1 where a label is known to fit, 0 where known not to, -1 if unknown."""
-    answers = np.full((len(texts), len(names)), -1, np.int8)
-    columns = {name: column for column, name in enumerate(names)}
-    for row, target in enumerate([] if targets is None else one_for_each(texts, targets, "target")):
-        if is_missing(target) or (isinstance(target, str) and not target.strip()):
-            continue
-        answers[row] = 0
-        for name in target if multi_label and is_label_set(target) else [target]:
-            if not isinstance(name, str) or name not in columns:
-                raise ValueError(
-                    f"Expected the target in row {row} to be None or one of {names!r:.200}. "
-                    f"Received: {_show(name)}"
-                )
-            answers[row, columns[name]] = 1
-    return answers
+def check_count(value: int, name: str, most: float = math.inf) -> int:
+    if not isinstance(value, numbers.Integral) or not 1 <= value <= most:
+        limit = f" to {most:,}" if most < math.inf else ""
+        raise ValueError(f"Expected {name} to be a whole number from 1{limit}. Received: {value!r}")
+    return int(value)
 
 
 def check_share(value: float | None, name: str) -> float | None:

@@ -65,14 +65,14 @@ def command(
         options.require_labels(model, labels)
         texts = [row["text"] for row in tables.read_columns(file, {"text": column}, **how)]
 
-    from natcat_tf.classifiers.encoded_texts import FOLDS, EncodedTexts
+    from natcat_tf.classifiers.learning_steps import Adapting
+    from natcat_tf.learning.validation import FOLDS
 
     classifier = options.load_classifier(model, labels, multi_label, threshold, precision)
-    encoded = EncodedTexts(classifier, texts, targets)
-    encoded.adapted().save(output)
-    click.echo(f"Adapted to {len(encoded.features):,} texts and saved in {output}.")
-    if targets:
-        gain = encoded.cross_validate()
+    encoded = Adapting(classifier, texts, classifier.labels, targets)
+    encoded.result().save(output)
+    click.echo(f"Adapted to {encoded.texts:,} texts and saved in {output}.")
+    if gain := encoded.cross_validate():
         click.echo(
             f"Accuracy on {gain.texts:,} answered texts, cross-validated in {FOLDS} folds: "
             f"{gain.before:.1%} before, {gain.after:.1%} after."

@@ -1,6 +1,6 @@
 """`natcat evaluate`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -88,16 +88,20 @@ def command(
         if path:
             _check_output(path, suffix, [choice["file"], *choice["labels_file"]])
 
-    for module in ("sklearn", "jinja2"):
-        require(module, "evaluation")
+    require("jinja2", "evaluation")
 
     from natcat_tf import evaluation
 
     suite = _suite(kind, choice)
     adapt = kind == "intents" if adapt is None else adapt
+    loaded: Iterable[tuple[str, Any]] = _load(models or (options.DEFAULT_MODEL,), ensemble)
+    rivals = []
+    if kind == "file":  # All are measured on the same rows: those that none was taught.
+        loaded = list(loaded)
+        rivals = [model for _, model in loaded]
     results = [
-        _evaluate(name, model, suite, choice, adapt=adapt, cache=cache)
-        for name, model in _load(models or (options.DEFAULT_MODEL,), ensemble)
+        _evaluate(name, model, suite, choice, rivals, adapt=adapt, cache=cache)
+        for name, model in loaded
     ]
     click.echo(evaluation.summary_text(results))
     if json_path:
@@ -168,12 +172,22 @@ def _load(handles: tuple[str, ...], ensemble: bool) -> Iterator[tuple[str, Any]]
 
 
 def _evaluate(
-    name: str, model: Any, suite: Suite, choice: dict[str, Any], *, adapt: bool, cache: bool
+    name: str,
+    model: Any,
+    suite: Suite,
+    choice: dict[str, Any],
+    rivals: list[Any],
+    *,
+    adapt: bool,
+    cache: bool,
 ) -> Evaluation:
     from natcat_tf import evaluation
+    from natcat_tf.evaluation.taught import without_taught
 
     if hasattr(model, "labels"):  # A saved classifier has its own wording, and is adapted already.
         if choice["file"]:
             suite = _file_suite(choice, {choice["file"].name: list(model.labels)})
         model, adapt = evaluation.FixedLabels(model), False
-    return evaluation.evaluate(model, suite, adapt=adapt, cache=cache, name=name)
+    return evaluation.evaluate(
+        model, without_taught(suite, rivals), adapt=adapt, cache=cache, name=name
+    )

@@ -20,7 +20,7 @@ def _command(
     def run(
         scale: str, dumps: bool, seeds: tuple[int, ...] = (), runs: Path = Path(), **options: Any
     ) -> None:
-        for module in ("sklearn", "jinja2", "tensorboard") if trains else ("sklearn", "jinja2"):
+        for module in ("jinja2", "tensorboard") if trains else ("jinja2",):
             require(module, "training" if trains else "evaluation")
 
         from msgspec.structs import replace

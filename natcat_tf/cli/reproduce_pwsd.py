@@ -57,7 +57,6 @@ def table5(datasets: tuple[str, ...], splits: int, output: Path, **scale: Any) -
     With no options it is the paper's protocol, which needs a GPU for days. Run the same command
     again to continue after a stop. It uses CSI, which is for non-commercial use only.
     """
-    require("sklearn", "senses")
     require("tensorboard", "training")
 
     from natcat_tf import senses

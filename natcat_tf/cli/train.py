@@ -43,7 +43,7 @@ def command(
     from natcat_tf.system.extras import require
     from natcat_tf.training.recipe import read_recipe
 
-    for module in ("sklearn", "jinja2", "tensorboard"):
+    for module in ("jinja2", "tensorboard"):
         require(module, "training")
 
     if SUFFIXES.get(suffix(recipe), "txt") != "txt":

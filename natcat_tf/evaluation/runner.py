@@ -7,6 +7,7 @@ from natcat_tf.evaluation.cateval import cateval_tasks
 from natcat_tf.evaluation.results import Evaluation, TaskResult
 from natcat_tf.evaluation.scoring import score_texts
 from natcat_tf.evaluation.task import Suite, Task
+from natcat_tf.evaluation.taught import without_taught
 from natcat_tf.models.scorer import FixedLabels, Scorer
 
 
@@ -18,7 +19,7 @@ def evaluate(
     cache: bool = True,
     name: str | None = None,
 ) -> Evaluation:
-    """Measures anything that has `score(texts, labels)`.
+    """Measures anything that has `score(texts, labels)`. Texts that it was taught are left out.
 
     Args:
         scorer: Gives logits, `[texts, labels]`. See `Scorer`.
@@ -39,6 +40,7 @@ def evaluate(
     suite = cateval_tasks() if tasks is None else tasks
     if not isinstance(suite, Suite):
         suite = Suite("Tasks", [suite] if isinstance(suite, Task) else list(suite))
+    suite = without_taught(suite, [scorer])
 
     before, after = {}, {}
     for task in suite:

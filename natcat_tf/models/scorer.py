@@ -10,7 +10,8 @@ class Scorer(Protocol):
     """Anything that gives logits, `[texts, labels]`.
 
     It may also have a `temperature` (1 by default), and a `fingerprint`: a string that changes
-    whenever its scores would. Without a fingerprint nothing is cached.
+    whenever its scores would. Without a fingerprint nothing is cached. `was_taught(texts)`
+    marks the texts to leave out.
     """
 
     def score(self, texts: Any, labels: Any, /) -> Any: ...
@@ -24,6 +25,7 @@ class FixedLabels:
         self.temperature = getattr(classifier, "temperature", 1.0)
         fingerprint = getattr(classifier, "fingerprint", None)
         self.fingerprint = f"fixed {fingerprint}" if fingerprint else None
+        self.was_taught = getattr(classifier, "was_taught", None)
 
     def score(self, texts: Sequence[str], labels: Collection[str]) -> np.ndarray:
         own = list(self.classifier.labels)

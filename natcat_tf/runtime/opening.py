@@ -16,7 +16,7 @@ from natcat_tf.models.kind import Kind
 from natcat_tf.models.network import Network, Runtime
 from natcat_tf.runtime.lite_runtime import LiteRuntime
 from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
-from natcat_tf.storage.names import HEAD
+from natcat_tf.storage.names import HEAD, LESSONS
 from natcat_tf.storage.stored_model import OutsideScorer, StoredModel
 from natcat_tf.system.records import digest
 
@@ -55,7 +55,11 @@ def engine_of(
 
 
 def _engine_key(stored: StoredModel) -> str:
-    files = {name: sum_ for name, sum_ in stored.manifest.checksums.items() if name != HEAD}
+    files = {
+        name: sum_
+        for name, sum_ in stored.manifest.checksums.items()
+        if name not in (HEAD, LESSONS)
+    }
     return digest(stored.fingerprint, files)
 
 

@@ -29,6 +29,16 @@ class Backbone(Record, frozen=True):
     checksums: dict[FileName, str]
 
 
+class Guarantee(Record, frozen=True):
+    """What `calibrate` showed: with this `confidence`, texts that keep a label have `accuracy`."""
+
+    accuracy: Share
+    confidence: Share
+    kept: Share  # The part of the sample that kept a label.
+    answers: int  # The sample's size.
+    taught: int  # Further answers, which were left out as their texts had been taught.
+
+
 # Users' pickled estimators hold this name.
 class FixedLabels(Record, frozen=True, omit_defaults=True):
     labels: dict[str, str]  # The name to report, and the words to score.
@@ -36,6 +46,7 @@ class FixedLabels(Record, frozen=True, omit_defaults=True):
     threshold: float | None
     temperature: Positive
     min_score: Share | None = None
+    guarantee: Guarantee | None = None
 
     def decide(self, logits: Tensor) -> Decision:
         return decide(

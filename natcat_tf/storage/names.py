@@ -5,5 +5,6 @@ from natcat_tf.backbones.family import BACKBONE_FILES
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"  # What training changed.
 HEAD = "head.safetensors"  # A fixed-label classifier's map from features to logits.
+LESSONS = "lessons.safetensors"  # What an adapted classifier needs to go on learning.
 CATEGORIES = "categories.tsv"  # What `tag` chooses from.
 OWN_BACKBONE = tuple(f"backbone/{name}" for name in BACKBONE_FILES)

@@ -14,6 +14,10 @@ class _ImportedWhenUsed:
         return getattr(importlib.import_module(self.__name__), name)
 
 
+def imported_when_used(module: str) -> Any:
+    return _ImportedWhenUsed(module)
+
+
 keras: Any = _ImportedWhenUsed("keras")
 keras_hub: Any = _ImportedWhenUsed("keras_hub")
 ops: Any = _ImportedWhenUsed("keras.ops")

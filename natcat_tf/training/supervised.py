@@ -8,6 +8,7 @@ from typing import cast
 import msgspec
 import numpy as np
 
+from natcat_tf.learning.lessons import Lessons
 from natcat_tf.models.sense_engine import Inputs, SenseEngine, gloss_encoder
 from natcat_tf.models.sense_fusion import GLOSS_READER, INVENTORY, SenseFusion, SenseFusionConfig
 from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
@@ -18,7 +19,7 @@ from natcat_tf.senses.inventories import BUILT_IN, plain_copy
 from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.backbones import checksums
 from natcat_tf.storage.manifest import FixedLabels
-from natcat_tf.storage.names import HEAD
+from natcat_tf.storage.names import HEAD, LESSONS
 from natcat_tf.system.progress import progress_bar
 from natcat_tf.training.labelled import Example, read_labelled
 from natcat_tf.training.recipe import Recipe
@@ -51,7 +52,8 @@ def train_supervised(space: Workspace) -> None:
     if not space.is_chief:
         return
 
-    scores = {}
+    texts, scores = [example.text for example in labelled.train], {}
+    lessons = Lessons.of_training(texts, targets.tolist(), len(names))
     if labelled.held_out:
         inputs, targets = _encode(engine, labelled.held_out, names)
         scores["held out"] = accuracy = float(np.mean(best_labels(engine, inputs) == targets))
@@ -59,7 +61,7 @@ def train_supervised(space: Workspace) -> None:
     head = {"weights": network.label_weights.numpy(), "bias": network.label_bias.numpy()}
     space.write(
         network,
-        files | {HEAD: encode_arrays(head)},
+        files | {HEAD: encode_arrays(head), LESSONS: encode_arrays(lessons.to_arrays(len(names)))},
         network=msgspec.structs.replace(config, inventory=INVENTORY) if files else config,
         licence="; ".join(filter(None, [csi.MARK * config.non_commercial, recipe.licence])),
         fixed=FixedLabels(

@@ -4,9 +4,6 @@ import pkgutil
 import numpy as np
 import pandas as pd
 import pytest
-
-pytest.importorskip("sklearn")
-
 from sklearn.base import clone, is_classifier
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError

@@ -10,6 +10,8 @@ from scipy.special import expit
 
 from natcat_tf import zoo
 from natcat_tf.training import loop
+from natcat_tf.training.labelled import read_labelled
+from natcat_tf.training.recipe import read_recipe
 
 AWKWARD = ["", " \n", "won the", "Café OIL\x00banks’ match", "the team won the match " * 50]
 
@@ -60,6 +62,17 @@ def test_it_shows_the_senses_that_it_attended_to(model, folder, natcat):
     assert (bare.domain, bare.senses) == (None, ())
     shown = natcat("senses", "the bank and the oil", "--model", folder).stdout
     assert f"Label: {found.prediction.label}" in shown and "oil 2 of money" in shown
+
+
+def test_it_knows_its_training_texts_and_goes_on_from_them(model, recipe):
+    labelled = read_labelled(read_recipe(recipe).data, 1)
+    taught, held_out = ([text for text, _ in rows] for rows in labelled[1:])
+    assert model.was_taught(taught).all() and not model.was_taught(held_out).any()
+    later = model.adapt(held_out, targets=[label for _, label in labelled.held_out])
+    assert later.was_taught(taught + held_out).all()
+    assert [each.label for each in later.classify(held_out)] == [e.label for e in labelled.held_out]
+    with pytest.raises(ValueError, match=r"only the labels that .* was trained with"):
+        model.adapt(held_out, ["cooking"])
 
 
 def test_a_saved_copy_keeps_its_options_and_its_mark(model, tmp_path, caplog):
