@@ -9,7 +9,7 @@ import tensorflow_datasets as tfds
 from absl import logging
 from etils import epath
 
-from tfds_builders import copies
+from tfds_builders import copies, downloading
 from tfds_builders.official_files import OFFICIAL_FILES
 from tfds_builders.sources import EmptyDatasetError, MissingFileError, source_folder
 
@@ -94,13 +94,22 @@ class FileBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # t
             if not (self._folder / name).exists():
                 raise MissingFileError(self._folder / name, _url(name) or self._origin())
             return self._folder / name
-        place = f"<folder>/{name}; name <folder> with --from, source= or NATCAT_DATA"
         if not _url(name):
-            raise MissingFileError(place, self._origin())
+            raise MissingFileError(_place(name), self._origin())
+        path = self._download(name, _url(name), manager)
+        OFFICIAL_FILES[name].check_download(path)
+        return path
+
+    def _download(self, name: str, url: str, manager: tfds.download.DownloadManager) -> epath.Path:
         try:
-            return OFFICIAL_FILES[name].download(manager)
+            return downloading.download(url, manager.download_dir, self._download_config)
         except ConnectionError as error:
-            raise ConnectionError(f"{error} Or fetch it yourself and put it at {place}") from error
+            advice = f"Or fetch it yourself and put it at {_place(name)}"
+            raise ConnectionError(f"{error}. {advice}") from error
+
+    def _download_and_prepare(self, dl_manager: Any, download_config: Any) -> None:
+        self._download_config = download_config
+        super()._download_and_prepare(dl_manager, download_config)
 
     def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
         locate = functools.cache(lambda name: self._locate(name, dl_manager))
@@ -138,6 +147,10 @@ class FileBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # t
                 ", ".join(self.unofficial_splits),
             )
         return super().as_dataset(*args, **kwargs)
+
+
+def _place(name: str) -> str:
+    return f"<folder>/{name}; name <folder> with --from, source= or NATCAT_DATA"
 
 
 def _url(name: str) -> str:

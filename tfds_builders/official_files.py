@@ -4,7 +4,6 @@ import csv
 import dataclasses
 import hashlib
 
-import tensorflow_datasets as tfds
 from etils import epath
 
 
@@ -29,20 +28,12 @@ class OfficialFile:
                 digest.update(chunk)
         return f"{kind}:{digest.hexdigest()}"
 
-    def download(self, manager: tfds.download.DownloadManager) -> epath.Path:
-        # TFDS's own check needs the size and the SHA-256, and not every file has both published.
-        try:
-            path = manager.download(self.url)
-        except (OSError, tfds.download.DownloadError) as error:
-            raise ConnectionError(f"Could not download {self.url}: {error}") from error
+    def check_download(self, path: epath.Path) -> None:
         if (checksum := self.checksum_of(path)) != self.checksum:
-            # Or the next try would find the file, or TFDS's note of it, in the cache.
-            path.unlink()
-            path.with_name(f"{path.name}.INFO").unlink(missing_ok=True)
+            path.unlink()  # Or the next try would find it.
             raise ChecksumError(
                 f"Expected {self.url} to have the checksum {self.checksum}. Received: {checksum}"
             )
-        return path
 
 
 def _read_table() -> dict[str, OfficialFile]:

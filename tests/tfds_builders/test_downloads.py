@@ -1,6 +1,7 @@
 import functools
 import hashlib
 import http.server
+import socket
 import threading
 
 import pytest
@@ -66,6 +67,28 @@ def test_a_failed_download_says_where_to_put_the_file(served_wiki):
     served_wiki[0].unlink()
     with pytest.raises(ConnectionError, match=rf"404.*<folder>/{WIKI_FILES[0]}"):
         tfds_builders.prepare("natcat/wiki")
+
+
+def test_offline_the_first_failure_names_the_file_and_its_place(private_tfds, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("urllib3.Retry.sleep", lambda *_: pytest.fail("It waited to try again."))
+    with socket.socket() as deaf:  # Bound, so the port is ours; not listening, so it refuses.
+        deaf.bind(("127.0.0.1", 0))
+        for name in WIKI_FILES:
+            url = f"http://127.0.0.1:{deaf.getsockname()[1]}/{name}"
+            monkeypatch.setitem(OFFICIAL_FILES, name, OfficialFile("sha256:0", url))
+        with pytest.raises(ConnectionError, match=rf"<folder>/{WIKI_FILES[0]}.*NATCAT_DATA"):
+            tfds.load("natcat/wiki")
+
+
+def test_a_busy_server_is_asked_again(served_wiki, monkeypatch):
+    handler, busy = http.server.SimpleHTTPRequestHandler, [503]
+    serve = handler.do_GET
+    monkeypatch.setattr(
+        handler, "do_GET", lambda self: self.send_error(busy.pop()) if busy else serve(self)
+    )
+    assert len(list(tfds_builders.read("natcat/wiki", "train"))) == 10
+    assert not busy
 
 
 def test_a_subset_never_stands_in_for_the_download(served_wiki, sample_folder):

@@ -117,7 +117,7 @@ class NatCatDumps(FileBuilder):
     def _locate(self, name: str, manager: tfds.download.DownloadManager) -> epath.Path:
         # All of English Wikipedia is beyond one process, so only a named runner gets it unasked.
         if self._folder is None and self._has_own_runner and name in dump_files.LATEST_WIKI:
-            return manager.download(dump_files.WIKI_URL + epath.Path(name).name)
+            return self._download(name, dump_files.WIKI_URL + epath.Path(name).name, manager)
         return super()._locate(name, manager)
 
     def _check_fits(self, size: int) -> None:

@@ -24,7 +24,11 @@ EXAMPLES = {
 }
 
 _PACKED = r"(\.(gz|bz2|xz|zst))?"
-_WIKI_XML = rf"(.+)-pages-(articles|meta-current)[\w-]*\.xml(-p\d+p\d+[\w-]*)?{_PACKED}"
+# As in enwiki-20261001-pages-articles1.xml-p1p41242.bz2, or enwiki-2026-10-01-p10p1400054.xml.bz2.
+_WIKI_XML = (
+    r"(.+)-(pages-(articles|meta-current)[\w-]*|(?<=\d{4}-\d\d-\d\d-)p\d+p\d+)"
+    rf"\.xml(-p\d+p\d+[\w-]*)?{_PACKED}"
+)
 _WIKI_TABLE = rf"(.+)-({'|'.join(WIKI_TABLES)})\.sql{_PACKED}"
 _NAMES = {
     "wiki": f"{_WIKI_XML}|{_WIKI_TABLE}",
@@ -59,7 +63,8 @@ def sort_wiki_files(names: Sequence[str]) -> tuple[list[str], dict[str, str]]:
         elif match := re.fullmatch(_WIKI_XML, path.name):
             pages.append(name)
         if match:
-            dumps[match[1]] = path.parent / match[1]
+            dump = re.sub(r"(\d{4})-(\d\d)-(\d\d)$", r"\1\2\3", match[1])  # As its tables have it.
+            dumps[dump] = path.parent / dump
     if len(dumps) != 1:
         # Page ids mean different things in different wikis, so a mixture would join wrongly.
         raise ValueError(f"Expected the files of one Wikipedia dump. Received: {', '.join(dumps)}")

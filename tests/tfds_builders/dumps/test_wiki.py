@@ -94,13 +94,24 @@ def test_cut_off_xml_is_refused(dumps):
         dumps.build("wiki")
 
 
+def test_the_newer_exports_names_go_with_the_tables_of_their_day(dumps):
+    write_tables(dumps, "new", dump="xxwiki-20261001")
+    (pages,) = dumps.source.glob("dumps/*.xml.bz2")
+    pages.rename(pages.with_name("xxwiki-2026-10-01-p10p1400054.xml.bz2"))
+    assert dumps.build("wiki") == {dumps.LONG: EXPECTED}
+
+
 def test_latest_dump_is_downloaded_only_for_a_named_runner(dumps, monkeypatch):
     write_tables(dumps, "new", dump="enwiki-latest")
     monkeypatch.setattr("nltk.data.path", [str(dumps.source / "nltk_data")])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    files = functools.partial(
-        http.server.SimpleHTTPRequestHandler, directory=dumps.source / "dumps"
-    )
+
+    class Wikimedia(http.server.SimpleHTTPRequestHandler):
+        def do_GET(self):
+            is_named = self.headers["User-Agent"].startswith("natcat-tf")
+            return super().do_GET() if is_named else self.send_error(403)
+
+    files = functools.partial(Wikimedia, directory=dumps.source / "dumps")
     dumps.source = None
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
