@@ -21,7 +21,9 @@ REQUIRED = [
     "defusedxml>=0.7.1",  # With it, openpyxl refuses XML bombs.
     "etils>=1.15",
     "filelock>=4.7",
+    "html-text>=0.7.1",
     "huggingface-hub>=2.9",
+    "lxml>=6.2",
     "msgspec>=0.23",
     "nltk>=3.10",
     "openpyxl>=3.1.5",
@@ -45,7 +47,7 @@ SPACY = "spacy>=3.8.21"
 EVALUATION = ["jinja2>=3.1.6"]
 FEATURES = {
     "beam": [BEAM],
-    "dumps": [BEAM, "lxml>=6.2", "mwparserfromhell>=0.7.2", "py7zr>=1.1", SPACY],
+    "dumps": [BEAM, "mwparserfromhell>=0.7.2", "py7zr>=1.1", SPACY],
     "evaluation": EVALUATION,
     "senses": [*EVALUATION, SPACY, "pooch>=1.9"],
     "training": [*EVALUATION, "tensorboard>=2.22"],

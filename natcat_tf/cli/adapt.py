@@ -1,5 +1,6 @@
 """`natcat adapt`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 from natcat_tf import tables
 from natcat_tf.cli import options
+from natcat_tf.cli.summary import count_table
 from natcat_tf.storage.saving import check_replaceable
 from natcat_tf.tables.answers import read_answers
 
@@ -22,7 +24,7 @@ from natcat_tf.tables.answers import read_answers
 )
 @click.option("--overwrite", is_flag=True, help="Replace a model that is saved there.")
 @options.classifier
-@options.column
+@options.columns
 @click.option(
     "--target-column", "--label-column", help="The column of known answers; blank where unknown."
 )
@@ -38,7 +40,7 @@ def command(
     precision: Any,
     multi_label: bool | None,
     threshold: float | None,
-    column: str | None,
+    column: tuple[str, ...],
     target_column: str | None,
     separator: str | None,
     **how: Any,
@@ -61,6 +63,7 @@ def command(
         labels = labels or {name: name for name in names}
         multi_label = any(len(each) > 1 for each in answers) if multi_label is None else multi_label
         targets = _targets(answers, multi_label, target_column)
+        click.echo(_found(names, texts, answers), err=True)
     else:
         options.require_labels(model, labels)
         texts = [row["text"] for row in tables.read_columns(file, {"text": column}, **how)]
@@ -77,6 +80,15 @@ def command(
             f"Accuracy on {gain.texts:,} answered texts, cross-validated in {FOLDS} folds: "
             f"{gain.before:.1%} before, {gain.after:.1%} after."
         )
+
+
+def _found(labels: list[str], texts: list[str | None], answers: list[set[str]]) -> str:
+    counts = Counter(dict.fromkeys(labels, 0))
+    counts.update(label for answer in answers for label in answer)
+    listed = counts.most_common()
+    if unanswered := sum(map(bool, texts)) - sum(map(bool, answers)):
+        listed.append(("(unanswered)", unanswered))
+    return count_table(f"{len(counts):,} labels, with their answers:", listed)
 
 
 def _targets(answers: list[set[str]], multi_label: bool, column: str) -> list[Any]:

@@ -9,13 +9,17 @@ from click.core import ParameterSource
 
 from natcat_tf.cli import options
 from natcat_tf.system.extras import require
+from natcat_tf.system.replacing import replace_file
+from natcat_tf.tables.destination import Destination
+from natcat_tf.tables.layout import Layout
 
 if TYPE_CHECKING:
     from natcat_tf.evaluation import Evaluation, Suite
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+TABLE = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
-TABLE_OPTIONS = ("column", "target_column", "separator", "encoding", "sheet", "header")
+TABLE_OPTIONS = ("column", "target_column", "separator", *Layout.__dataclass_fields__)
 APPLIES_TO = {
     "suite": ("cateval", "tuning", "intents"),
     "source": ("cateval", "tuning", "intents"),
@@ -39,15 +43,13 @@ APPLIES_TO = {
 @click.option("--full", is_flag=True, help="Every CatEval text, not 1,000 a task.")
 @click.option("--size", default=1.0, help="A factor on the tuning suite's rows, such as 0.25.")
 @click.option("--source", metavar="FOLDER", help="The data files.  [default: $NATCAT_DATA]")
-@click.option("--file", type=INPUT, help="Your own table of texts and answers, not a suite.")
-@options.column
+@click.option("--file", type=TABLE, help="Your own table of texts and answers, not a suite.")
+@options.columns
 @click.option(
     "--target-column", "--label-column", help="The column of answers, where it is not obvious."
 )
 @click.option("--separator", help="What stands between several answers in a cell, such as ';'.")
-@click.option("--encoding", help="The file's encoding, where it is not UTF-8.")
-@click.option("--sheet", help="Which sheet of a workbook.")
-@click.option("--header/--no-header", default=True, help="Whether the first row names the columns.")
+@options.reading
 @options.label
 @click.option(
     "--labels-file",
@@ -64,6 +66,7 @@ APPLIES_TO = {
 @click.option("--cache/--no-cache", default=True, help="Reuse and keep scores.  [default: cache]")
 @click.option("--json", "json_path", type=OUTPUT, help="Write the figures to this .json file.")
 @click.option("--html", "html_path", type=OUTPUT, help="Write a report to this .html file.")
+@click.option("--overwrite", is_flag=True, help="Replace those files if they exist.")
 def command(
     models: tuple[str, ...],
     adapt: bool | None,
@@ -71,6 +74,7 @@ def command(
     cache: bool,
     json_path: Path | None,
     html_path: Path | None,
+    overwrite: bool,
     **choice: Any,
 ) -> None:
     """Measure and compare models, on CatEval or on your own labelled file.
@@ -86,7 +90,7 @@ def command(
     _refuse_unused_options(kind)
     for path, suffix in ((json_path, ".json"), (html_path, ".html")):
         if path:
-            _check_output(path, suffix, [choice["file"], *choice["labels_file"]])
+            _check_output(path, suffix, [choice["file"], *choice["labels_file"]], overwrite)
 
     require("jinja2", "evaluation")
 
@@ -104,10 +108,10 @@ def command(
         for name, model in loaded
     ]
     click.echo(evaluation.summary_text(results))
-    if json_path:
-        evaluation.write_json(results, json_path)
-    if html_path:
-        evaluation.write_html(results, html_path)
+    for path, write in ((json_path, evaluation.write_json), (html_path, evaluation.write_html)):
+        if path:  # By way of a draft, so that a full disk leaves an earlier report whole.
+            with replace_file(path.resolve()) as draft:
+                write(results, draft)
 
 
 def _refuse_unused_options(kind: str) -> None:
@@ -118,14 +122,13 @@ def _refuse_unused_options(kind: str) -> None:
             raise click.UsageError(f"--{name.replace('_', '-')} does not go with {chosen}.")
 
 
-def _check_output(path: Path, suffix: str, inputs: list[Path | None]) -> None:
+def _check_output(path: Path, suffix: str, inputs: list[Path | None], overwrite: bool) -> None:
     """Refuses now what would fail, or overwrite the user's data, after a long run."""
     if path.exists() and any(given and path.samefile(given) for given in inputs):
         raise ValueError(f"Expected an output that is not one of the inputs. Received: {path}")
     if path.suffix.lower() != suffix:
         raise ValueError(f"Expected an output name that ends in {suffix}. Received: {path}")
-    if not path.parent.is_dir():
-        raise NotADirectoryError(f"Expected an output in a folder that exists. Received: {path}")
+    Destination(path, suffix, overwrite).check_is_free()
 
 
 def _suite(kind: str, choice: dict[str, Any]) -> Suite:

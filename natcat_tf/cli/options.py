@@ -9,6 +9,7 @@ import click
 
 from natcat_tf import tables
 from natcat_tf.tables.formats import FORMATS
+from natcat_tf.tables.layout import QUOTINGS
 
 if TYPE_CHECKING:
     from natcat_tf.classifiers.fixed_classifier import FixedClassifier
@@ -50,6 +51,13 @@ threshold = click.option(
 column = click.option(
     "--column", "-c", help="The name or number of the text column, where it is not obvious."
 )
+columns = click.option(
+    "--column",
+    "-c",
+    multiple=True,
+    help="The text column's name or number, or a nested key such as message.body. "
+    "Repeat it to read several as one text.",
+)
 
 
 def together(*decorators: Callable) -> Callable:
@@ -58,14 +66,20 @@ def together(*decorators: Callable) -> Callable:
 
 
 classifier = together(label, labels_file, model, precision, multi_label, threshold)
-# These arrive as `format`, `encoding`, `sheet` and `header`, which `tables.read_columns` takes.
+# These arrive as the fields of `Layout`, which `tables.read_columns` takes.
 reading = together(
     click.option(
         "--format", type=click.Choice(FORMATS), help="The input's format, if not its extension's."
     ),
-    click.option("--encoding", help="The input's encoding, if not Unicode or Windows-1252."),
+    click.option("--encoding", help="The input's encoding, where it is misjudged."),
     click.option("--sheet", help="The sheet to read, where a workbook has several."),
-    click.option("--header/--no-header", default=True, help="Whether the columns have names."),
+    click.option("--header/--no-header", default=None, help="Whether the columns have names."),
+    click.option("--header-row", type=click.IntRange(1), help="The row that has those names."),
+    click.option("--delimiter", help="What separates a CSV's cells: a character, tab or none."),
+    click.option("--quoting", type=click.Choice(QUOTINGS), help="How a CSV's cells are quoted."),
+    click.option(
+        "--join-extra-cells", is_flag=True, help="Take a row's surplus cells as part of its text."
+    ),
 )
 
 

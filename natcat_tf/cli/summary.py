@@ -31,6 +31,9 @@ class Summary:
             "(too long: labelled by how they start)": self.cut,
         }
         counts = counts[: self.shown] + [aside for aside in asides.items() if aside[1]]
-        width = max(len(f"{self.rows:,}") + 2, 4)
-        title = f"{self.rows:,} row{'' if self.rows == 1 else 's'}:"
-        return "\n".join([title, *(f"{count:>{width},}  {name}" for name, count in counts)])
+        return count_table(f"{self.rows:,} row{'' if self.rows == 1 else 's'}:", counts)
+
+
+def count_table(title: str, counts: list[tuple[str, int]]) -> str:
+    width = max([2, *(len(f"{count:,}") for _, count in counts)]) + 2
+    return "\n".join([title, *(f"{count:>{width},}  {name}" for name, count in counts)])

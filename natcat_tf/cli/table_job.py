@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,20 +10,19 @@ from typing import Any, NamedTuple
 import click
 from tqdm import tqdm
 
-from natcat_tf import __version__
 from natcat_tf.cli import options
 from natcat_tf.cli.arguments import find_path
 from natcat_tf.cli.summary import Summary
-from natcat_tf.tables import columns, formats, reading, writing
+from natcat_tf.tables import columns, formats, reading
 from natcat_tf.tables.destination import Destination
 from natcat_tf.tables.journal import Answer, Journal
 from natcat_tf.tables.repeats import skip_repeats
-from natcat_tf.tables.table import Chunk, Table
+from natcat_tf.tables.table import Chunk, Table, is_disk_full
 
 job_options = options.together(
     click.argument("arguments", nargs=-1, metavar="[FILE | TEXT...]"),
     click.option("--text", "texts", multiple=True, help="A text, even if it looks like a file."),
-    options.column,
+    options.columns,
     options.reading,
     click.option(
         "--output",
@@ -32,10 +32,15 @@ job_options = options.together(
     ),
     click.option(
         "--output-format",
-        type=click.Choice([format for format in formats.FORMATS if format != "txt"]),
+        type=click.Choice(formats.OUTPUT_FORMATS),
         help="The output's format, where no extension gives it.",
     ),
     click.option("--overwrite", is_flag=True, help="Replace the output file if it exists."),
+    click.option(
+        "--values-only",
+        is_flag=True,
+        help="From xlsx to xlsx, write a new workbook of the sheet's values, not the whole one.",
+    ),
     click.option(
         "--prefix", default="predicted_", show_default=True, help="Starts each new column's name."
     ),
@@ -70,23 +75,24 @@ def run(
     *,
     arguments: tuple[str, ...],
     texts: tuple[str, ...],
-    column: str | None,
+    column: tuple[str, ...],
     output: str | None,
     output_format: str | None,
     overwrite: bool,
+    values_only: bool,
     prefix: str,
     **how: Any,
 ) -> None:
     """Calls `load` only once the input and output are known to be good."""
     path = find_path(arguments, texts, bool(column or how["format"] or how["sheet"]))
     target = Destination(
-        Path(output) if output and output != "-" else None, output_format, overwrite
+        Path(output) if output and output != "-" else None, output_format, overwrite, values_only
     )
     target.check_is_free(path)
     if path == "-" and sys.stdin.isatty():
         click.echo("Type one text a line; Ctrl-D ends.", err=True)
 
-    with contextlib.ExitStack() as stack:
+    with _explaining_a_stop(target), contextlib.ExitStack() as stack:
         if path is None:
             table = reading.table_of_texts([*arguments, *texts])
         else:
@@ -95,27 +101,24 @@ def run(
             table = stack.enter_context(
                 reading.open_table(path, {"text": column}, live=live, **how)
             )
-        index = columns.find_column(table.columns, "text", column, table.name)
+        text_of = columns.text_getter(table, "text", column)
         target.check_holds(table, [f"{prefix}label", f"{prefix}score"])
-        file = stack.enter_context(target.open())
-        if table.format not in ("txt", "folder"):
-            table.notes.append(f"Reading the column {table.columns[index]!r} of {table.name}.")
-        for note in table.notes:
-            click.echo(note, err=True)
+        write = stack.enter_context(target.open(table))
+        table.print_notes()
+        if table.format not in ("txt", "folder", "eml", "mbox"):
+            click.echo(f"Reading {_named(table, column)} of {table.name}.", err=True)
 
         annotator = load()
         added = {prefix + name: kind for name, kind in annotator.columns.items()}
-        target.check_holds(table, list(added))
         summary, answer = Summary(annotator.labels), annotator.answer
         if target.work_folder:
-            answer = Journal(target.work_folder, [__version__, annotator.key, list(added)], answer)
+            answer = Journal(target.work_folder, [annotator.key, list(added)], answer)
         answer_rows = skip_repeats(answer, len(added))
 
         def chunks() -> Iterator[Chunk]:
             with _progress(table) as progress:
                 for rows in table.chunks():
-                    target.check_holds(table, list(added))  # A pipe's columns can still grow.
-                    results = answer_rows([row.text(index) for row in rows])
+                    results = answer_rows([text_of(row) for row in rows])
                     for cells in results:
                         summary.add(dict(zip(annotator.columns, cells, strict=True)))
                     if target.path is None and sys.stdout.isatty():
@@ -125,16 +128,35 @@ def run(
             if table.count not in (None, summary.rows):
                 raise OSError(f"Expected an input that stays as it is. {table.name} changed.")
 
-        try:
-            writing.write_table(file, target.format_for(table), table, added, chunks())
-        except KeyboardInterrupt:
-            if target.path:
-                click.echo("\nRun the same command to continue from here.", err=True, nl=False)
-            raise
+        write(added, chunks())
 
     if isinstance(answer, Journal) and answer.reused:
         click.echo(f"Continued a run that had done {answer.reused:,} texts.", err=True)
     click.echo(summary, err=True)
+
+
+def _named(table: Table, column: tuple[str, ...]) -> str:
+    places = [columns.find_column(table, "text", name) for name in columns.each_name(column)]
+    names = [repr(".".join([table.columns[index], *keys])) for index, *keys in places]
+    return f"the column{'s' * (len(names) > 1)} {' and '.join(names)}"
+
+
+@contextlib.contextmanager
+def _explaining_a_stop(target: Destination) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if target.path:
+            click.echo("\nRun the same command to continue from here.", err=True, nl=False)
+        raise
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        then = " No file was replaced; make room and run the same command to continue."
+        raise OSError(
+            f"Expected room on the disk for {target.path or 'the output'}, and in "
+            f"{tempfile.gettempdir()}. Received: {error.strerror}.{then if target.path else ''}"
+        ) from error
 
 
 def _progress(table: Table) -> tqdm:

@@ -2,13 +2,18 @@
 
 import contextlib
 import json
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from natcat_tf.tables.columns import Names
 from natcat_tf.tables.reading import read_columns
+
+# How people and programs write "no answer". "None" and "unknown" are too often real labels.
+_NO_ANSWER = re.compile(r"[-‐-―−?._ ]*|[#<(]?n[/.]?a[>)]?|n / a|null|nan|tbd|\\n")
 
 
 class Answered(NamedTuple):
@@ -21,16 +26,16 @@ def read_answers(
     path: str | Path,
     labels: Collection[str] | None,
     *,
-    column: str | None = None,
+    column: Names = None,
     target_column: str | None = None,
     separator: str | None = None,
     **table_options: Any,
 ) -> Answered:
     """Answers are spelled as `labels` are; without those, as the table mostly spells them."""
-    texts, answers = [], []
+    texts, answers, named = [], [], {_key(label) for label in labels or ()}
     for row in read_columns(path, {"text": column, "label": target_column}, **table_options):
         texts.append(row["text"])
-        answers.append(answers_in(row["label"] or "", separator) if row["text"] else set())
+        answers.append(answers_in(row["label"] or "", separator, named) if row["text"] else set())
     spellings = Counter(each for answer in answers for each in answer)
     labels = labels or _commonest(spellings)
     by_key = {_key(label): label for label in labels}
@@ -38,13 +43,17 @@ def read_answers(
     return Answered(texts, [{meant[each] for each in answer} for answer in answers], list(labels))
 
 
-def answers_in(cell: str, separator: str | None = None) -> set[str]:
-    """One answer, or several: in a JSON list, or split by `separator`."""
-    parts = cell.split(separator) if separator else [cell]
+def answers_in(cell: str, separator: str | None = None, named: Collection[str] = ()) -> set[str]:
+    """One answer, or several: in a JSON list, or split by `separator`.
+
+    "N/A", "-" and the like are no answer, unless they are among the keys of the `named` labels.
+    """
+    parts = cell.split(separator) if separator and not _NO_ANSWER.fullmatch(_key(cell)) else [cell]
     if cell.startswith("["):
         with contextlib.suppress(json.JSONDecodeError):  # A label such as "[bug]" is no list.
             parts = [str(part) for part in json.loads(cell) if part is not None]
-    return {part.strip() for part in parts} - {""}
+    keys = {part.strip(): _key(part) for part in parts if part.strip()}
+    return {part for part, key in keys.items() if key in named or not _NO_ANSWER.fullmatch(key)}
 
 
 def _key(answer: str) -> str:

@@ -5,15 +5,18 @@ import dataclasses
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
 import filelock
 from xopen import xopen
 
-from natcat_tf.tables import formats, xlsx
-from natcat_tf.tables.table import Table
+from natcat_tf.system.replacing import replace_file
+from natcat_tf.tables import formats, writing, xlsx
+from natcat_tf.tables.table import Chunk, Table
+
+type Write = Callable[[dict[str, type], Iterable[Chunk]], None]
 
 
 @dataclasses.dataclass
@@ -23,12 +26,13 @@ class Destination:
     path: Path | None
     format: str | None = None
     overwrite: bool = False
+    values_only: bool = False  # From xlsx to xlsx, write a new workbook rather than the user's.
 
     def __post_init__(self) -> None:
         if self.path is None:
             return
         extension = formats.suffix(self.path)
-        if self.format is None and extension not in (".json", ".txt", ".xlsm"):
+        if self.format is None and formats.SUFFIXES.get(extension) in formats.OUTPUT_FORMATS:
             self.format = formats.SUFFIXES.get(extension)
         if self.format is None or (self.is_binary and self.compression):
             raise ValueError(
@@ -54,9 +58,6 @@ class Destination:
         """Holds the unfinished file and the progress so far, on the output's own disk."""
         return Path(f"{self.path.resolve()}.natcat-partial") if self.path else None
 
-    def format_for(self, table: Table) -> str:
-        return self.format or (table.format if table.format in ("csv", "jsonl") else "tsv")
-
     def check_is_free(self, input_path: str | None = None) -> None:
         with contextlib.suppress(OSError):  # What does not exist is not the input.
             given = os.stat(sys.stdin.fileno() if input_path == "-" else input_path or "")
@@ -69,6 +70,30 @@ class Destination:
                 f"Received one that exists: {self.path}"
             )
 
+    @contextlib.contextmanager
+    def open(self, table: Table) -> Iterator[Write]:
+        """Claims the output for the table's rows, and gives `write(added, chunks)`, to call once.
+
+        `added` has each new column's name and type. A chunk pairs some of the table's rows with
+        the new cells of each. To write only some rows, or in another order, set `values_only`.
+        """
+        if self.values_only:
+            table = dataclasses.replace(table, sheet=None)
+        self._check_keeps(table)
+        format = self.format or (table.format if table.format in ("csv", "jsonl") else "tsv")
+
+        def write(added: dict[str, type], chunks: Iterable[Chunk]) -> None:
+            def checked() -> Iterator[Chunk]:
+                for chunk in chunks:
+                    self.check_holds(table, list(added))  # A pipe's columns can still grow.
+                    yield chunk
+
+            self.check_holds(table, list(added))
+            writing.write_table(file, format, table, added, checked())
+
+        with self._file() as file:
+            yield write
+
     def check_holds(self, table: Table, added: list[str]) -> None:
         if taken := set(table.columns).intersection(added):
             raise ValueError(
@@ -78,28 +103,36 @@ class Destination:
         if self.format == "xlsx":
             xlsx.check_fits(table, len(added))
 
+    def _check_keeps(self, table: Table) -> None:
+        """A workbook that goes to a workbook is given back whole."""
+        suffix = formats.suffix(self.path or "")
+        if self.format == "xlsx" and table.sheet:
+            from natcat_tf.tables.whole_workbook import check_can_keep
+
+            check_can_keep(table, suffix)
+        elif suffix == ".xlsm":
+            raise ValueError(f"Expected .xlsx, as the output gets no macros. Received: {self.path}")
+
     @contextlib.contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        folder = self.work_folder
-        if self.path is None or folder is None:
+    def _file(self) -> Iterator[IO[bytes]]:
+        if self.path is None:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
             return
+        folder = self.work_folder
+        assert folder
         folder.mkdir(mode=0o700, exist_ok=True)
-        unfinished = folder / "output.part"
+        unfinished = folder / "output.part"  # Beside the journal, so one folder holds a whole job.
         with _only_run(folder, self.path):
             try:
-                with open(unfinished, "wb") as file:
-                    with (
-                        open(file.fileno(), "wb", closefd=False) as plain,
-                        xopen(plain, "wb", threads=0, format=self.compression) as packed,
-                    ):
-                        yield packed
-                    os.fsync(file.fileno())
-                self.check_is_free()
-                if self.path.exists():
-                    shutil.copymode(self.path, unfinished)
-                unfinished.replace(self.path.resolve())
+                with (
+                    open(unfinished, "wb") as plain,
+                    xopen(plain, "wb", threads=0, format=self.compression) as packed,
+                ):
+                    yield packed
+                with replace_file(self.path.resolve()) as new:
+                    unfinished.replace(new)
+                    self.check_is_free()
             except BaseException:
                 unfinished.unlink(missing_ok=True)
                 if not any(path.stat().st_size for path in folder.glob("*.jsonl")):

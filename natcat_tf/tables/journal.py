@@ -2,23 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-Answer = Callable[[list[str | None]], list[list[Any]]]
+# Part of every journal's name: the release that last changed what a line means. It is not the
+# package's version, so that a stopped job continues after an upgrade.
+FORMAT = "0.2.0"
+
+type Answer = Callable[[list[str | None]], list[list[Any]]]
 
 
 class Journal:
     """Wraps `answer` in a file with a line a chunk: the digest of its texts, and its results.
 
-    `key` names the file and stands for the weights, labels and options. A line is used again only
-    for the very same texts, so an input that was edited in between cannot get stale answers.
+    `key` names the file and stands for the weights, labels, options and columns. A line is used
+    again only for the very same texts, so an input that was edited cannot get stale answers.
     """
 
-    def __init__(self, folder: Path, key: Any, answer: Answer) -> None:
+    def __init__(self, folder: Path, key: Sequence[Any], answer: Answer) -> None:
         self.reused = 0
-        self._path = folder / f"progress-{_digest(key)[:32]}.jsonl"
+        self._path = folder / f"progress-{_digest([FORMAT, *key])[:32]}.jsonl"
         self._answer = answer
         self._position = 0
 

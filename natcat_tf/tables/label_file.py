@@ -2,50 +2,110 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 from natcat_tf.tables import columns, formats
 from natcat_tf.tables.reading import open_table
 from natcat_tf.tables.source import Source
 
+_NAME = re.compile(
+    r"(\w+ )?(label|name|class|categor(y|ie)|topic|tag|team|department|queue|intent|theme|type"
+    r"|group|code|key|id|title)(e?s)?"
+)
+_DESCRIPTION = re.compile(
+    r"(\w+ )?(description|desc|definition|meaning|explanation|detail|note|comment|text|wording"
+    r"|prompt|hypothesis|keyword|example|summary|scope|criteria|guideline|about)s?"
+)
+_MOST_TITLE_ROWS = 10
+
 
 def read_label_file(path: Path) -> list[tuple[str, str]]:
     """Each label's name and the words to score: its description, or else its name."""
-    extension = formats.suffix(path)
-    if extension != ".json" and formats.SUFFIXES.get(extension, "txt") != "txt":
-        pairs = _from_table(path)
-    elif extension == ".json":
-        pairs = _from_json(path)
-    else:
-        with open_table(path, {}, format="txt") as table:
-            lines = [line for row in table.rows() if (line := row.text(0))]
-        pairs = [(*re.split(r"\t|:(?:\s|$)", line.strip(), maxsplit=1), "")[:2] for line in lines]
+    format = formats.SUFFIXES.get(formats.suffix(path), "txt")
+    pairs = _from_json(path) if format == "json" else _from_table(path, format)
     if not pairs:
         raise ValueError(f"Expected labels in {path}. Received none.")
-    return [(name.strip(), words.strip() or name.strip()) for name, words, *_ in pairs]
+    return [(name.strip(), words.strip() or name.strip()) for name, words in pairs]
 
 
-def _from_table(path: Path) -> list[tuple[str, ...]]:
-    with open_table(path, {"label": None, "name": "name"}) as table:
-        names = columns.matches(table.columns, "label", None)
-        names = names or columns.matches(table.columns, "name", None)
-        if len(names) != 1:
-            raise ValueError(
-                f"Expected a column 'label' in {path}, and perhaps a column 'description'. "
-                f"Received columns: {table.columns}"
-            )
-        kept = names + columns.matches(table.columns, "description", None)[:1]
-        rows = [[row.text(index) or "" for index in kept] for row in table.rows()]
-    return [(*row, "")[:2] for row in rows if any(row)]
+def _from_table(path: Path, format: str) -> list[tuple[str, str]]:
+    try:
+        with open_table(path, {}, format="txt" if format == "txt" else None, header=False) as table:
+            width = range(len(table.columns))
+            rows = [[row.text(index) or "" for index in width] for row in table.rows()]
+    except ValueError as error:  # The options that it advises are for the input, not for labels.
+        received = str(error).rpartition(" Received")[2]
+        raise ValueError(
+            f"Expected one label a row in {path}, in UTF-8 text, a well-formed CSV or a workbook "
+            f"of one sheet. Received{received}"
+        ) from error
+    if format in ("jsonl", "parquet"):
+        return _under_header(table.columns, rows, path)
+    filled = [index for index in width if any(row[index] for row in rows)]
+    rows = [[row[index] for index in filled] for row in rows if any(row)]
+    rows = [row for row in rows if not row[0].startswith("```")]  # As pasted from a chat.
+    if len(filled) == 1:
+        rows = [[*re.split(r"\t|:(?:\s|$)", line.strip(), maxsplit=1), ""][:2] for (line,) in rows]
+    for at, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if _is_header(row, at, rows, is_a_list=format == "txt"):
+            if format in ("csv", "tsv"):  # The last cell's commas may have no quotes.
+                end = columns.width(row) - 1
+                rest = [table.delimiter.join(each[end : columns.width(each)]) for each in rows]
+                rows = [[*each[:end], last] for each, last in zip(rows, rest, strict=True)]
+            return _under_header(rows[at], rows[at + 1 :], path)
+    if len(filled) > 2 or (len(filled) == 2 and len(rows) == 1):
+        raise ValueError(
+            f"Expected one label a row in {path}, perhaps with its description beside it; or else "
+            f"the columns 'label' and 'description'. Received: {rows[0]!r:.100}"
+        )
+    return [(name, words) for name, words in rows]
 
 
-def _from_json(path: Path) -> list[tuple[str, ...]]:
+def _is_header(row: list[str], at: int, rows: list[list[str]], *, is_a_list: bool) -> bool:
+    names = [columns.loose_name(cell) for cell in row if cell]
+    if len(names) > 1 and any(map(_DESCRIPTION.fullmatch, names)):
+        return (not at and " " not in "".join(names[1:])) or any(map(_NAME.fullmatch, names))
+    if at or (len(names) == 1 and any(columns.width(each) > 1 for each in rows[:_MOST_TITLE_ROWS])):
+        return False
+    if is_a_list:  # There "team" or "topic" is more likely a label.
+        return names in (["label"], ["labels"])
+    return any(
+        _NAME.fullmatch(name) and (" " not in name or name.endswith("name")) for name in names
+    )
+
+
+def _under_header(header: list[str], rows: list[list[str]], path: Path) -> list[tuple[str, str]]:
+    keys = [columns.loose_name(cell) for cell in header]
+    described = columns.matches(header, "description", None)
+    described = described or [n for n, key in enumerate(keys) if _DESCRIPTION.fullmatch(key)]
+    others = [n for n, key in enumerate(keys) if key and n not in described[:1]] or described
+    usual = [n for n in others if _NAME.fullmatch(keys[n])]
+    name = [
+        *columns.matches(header, "label", None),
+        *columns.matches(header, "name", None),
+        *(n for n in usual if not keys[n].endswith(("id", "key", "code"))),
+        *usual,
+        *others,
+    ][0]
+    unused = [n for n in others if n != name]
+    wordy = [n for n in unused if any(" " in row[n].strip() for row in rows)]
+    described = described or (wordy if len(wordy) == 1 else [])
+    about = f", described by {header[described[0]]!r}" if described else ""
+    if keys[name] != "label" or (described and keys[described[0]] != "description"):
+        print(f"Reading the labels under {header[name]!r} in {path}{about}.", file=sys.stderr)
+    return [(row[name], row[described[0]] if described else "") for row in rows if any(row)]
+
+
+def _from_json(path: Path) -> list[tuple[str, str]]:
     with path.open("rb") as file:
-        text = "".join(Source(str(path), file).lines())
+        text = "".join(Source(str(path), file).text_blocks())
     try:
         items = json.loads(text, object_pairs_hook=list)  # As pairs, so that a repeat shows.
     except ValueError as error:
         raise ValueError(f"Expected JSON in {path}. Received: {error}") from error
+    if items and isinstance(items, list) and all(isinstance(item, list) for item in items):
+        return _from_table(path, "jsonl")
     if isinstance(items, list):
         pairs = [item if isinstance(item, tuple) else (item, "") for item in items]
         if all(isinstance(part, str) for pair in pairs for part in pair):

@@ -2,29 +2,65 @@
 
 import datetime
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import IO, Any
+from urllib.parse import unquote
 
 from natcat_tf.tables import columns
-from natcat_tf.tables.source import Source
+from natcat_tf.tables.source import Source, reporting_damage
 from natcat_tf.tables.table import Chunk, Row, Table, as_text
+
+MAGIC = b"PAR1\x15"
+_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_parquet(source: Source) -> Table:
-    from pyarrow import parquet  # Slow to import, and other formats do without it.
+    return _read(source.name, [(source.file.raw, {})])
 
-    with source.open():  # Only to have a damaged file reported as one.
-        try:
-            file = parquet.ParquetFile(source.file.raw, buffer_size=1 << 20, pre_buffer=False)
-        except ValueError as error:
-            raise OSError(error) from error
+
+def read_parts(folder: Path, names: list[str]) -> Table:
+    """One table from many files. Spark puts some columns' values in the folders' names."""
+    return _read(str(folder), [(folder / name, _partition(name)) for name in names])
+
+
+def _read(name: str, parts: list[tuple[Any, dict[str, str | None]]]) -> Table:
+    import pyarrow as arrow  # Slow to import, and other formats do without it.
+    from pyarrow import parquet
+
+    with reporting_damage(name):
+        schemas = [parquet.read_schema(file) for file, _ in parts]
+        own = schemas[0]
+        if len(schemas) > 1:
+            own = arrow.unify_schemas(schemas, promote_options="permissive")
+    keys = dict.fromkeys(key for _, values in parts for key in values if key not in own.names)
+    schema = arrow.schema([*own, *(arrow.field(key, arrow.string()) for key in keys)], own.metadata)
+
+    def completed(batch: Any, values: dict[str, str | None]) -> Any:
+        if batch.schema.equals(schema):
+            return batch
+        arrays = [
+            batch[field.name].cast(field.type)
+            if field.name in batch.schema.names
+            else arrow.array([values.get(field.name)] * len(batch)).cast(field.type)
+            for field in schema
+        ]
+        return arrow.record_batch(arrays, schema=schema)
 
     def read() -> Iterator[Row]:
-        for batch in file.iter_batches(1024, use_threads=False):
-            for index, cells in enumerate(zip(*map(_values, batch.columns), strict=True)):
-                yield Row(list(cells), (batch, index))
+        for file, values in parts:
+            with reporting_damage(name):
+                part = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+                for batch in part.iter_batches(1024, use_threads=False):
+                    batch = completed(batch, values)
+                    for index, cells in enumerate(zip(*map(_values, batch.columns), strict=True)):
+                        yield Row(list(cells), (batch, index))
 
-    schema = file.schema_arrow
-    return Table(source.name, "parquet", schema.names, read, schema=schema)
+    return Table(name, "parquet", schema.names, read, schema=schema)
+
+
+def _partition(name: str) -> dict[str, str | None]:
+    pairs = (folder.split("=", 1) for folder in name.split("/")[:-1] if "=" in folder)
+    return {unquote(key): None if value == _NULL else unquote(value) for key, value in pairs}
 
 
 def write_parquet(

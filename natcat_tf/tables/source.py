@@ -1,4 +1,4 @@
-"""The bytes of a file or pipe, unpacked, and the lines in them."""
+"""The bytes of a file or pipe, unpacked, and the text in them."""
 
 import codecs
 import contextlib
@@ -7,26 +7,22 @@ import functools
 import io
 import itertools
 import os
-import re
 from collections.abc import Iterator
 from typing import Any
 
-import chardet
 from xopen import xopen
 
-from natcat_tf.tables.table import check_length
+from natcat_tf.tables import decoding
+from natcat_tf.tables.table import check_length, is_disk_full
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# Nearly any bytes decode as Windows-1252, so these are refused rather than garbled: UTF-8's accents
-# and quotes, a word in another script, and Mac Roman's é and ’.
-NOT_CP1252 = re.compile(rb"\xc3[\xa0-\xbc]|\xe2\x80[\x93-\xa6]|[\xc0-\xff]{5}|[a-z][\x8e\xd5]")
+BLOCK = 1 << 18
 
 
 @dataclasses.dataclass
 class Source:
     name: str
     file: Any  # An open binary file; if `live`, a pipe that can be read only once.
-    named_encoding: str | None = None
+    encoding: str | None = None  # If not named, known once more than plain ASCII has been read.
     live: bool = False
 
     @contextlib.contextmanager
@@ -36,12 +32,8 @@ class Source:
             if not self.live:
                 raw = stack.enter_context(open(raw.fileno(), "rb", closefd=False))
                 os.lseek(raw.fileno(), 0, os.SEEK_SET)
-            try:
+            with reporting_damage(self.name):
                 yield xopen(raw, "rb", threads=0)
-            except ValueError, MemoryError:
-                raise
-            except Exception as error:  # Each unpacker and parser has error classes of its own.
-                raise OSError(f"Cannot read {self.name}; it may be damaged: {error}") from error
 
     @functools.cached_property
     def head(self) -> bytes:
@@ -51,50 +43,72 @@ class Source:
             return stream.read(4096)
 
     @functools.cached_property
-    def encoding(self) -> str:
-        if self.named_encoding:
-            try:
-                "".encode(self.named_encoding)
-            except LookupError:
-                raise ValueError(
-                    f"Expected an encoding such as cp1251. Received: {self.named_encoding!r}"
-                ) from None
-            return self.named_encoding
-        sample = self.head
-        if not self.live:  # An English file may show its first accent a million rows down.
-            with self.open() as stream:
-                blocks = itertools.islice(iter(lambda: stream.read(4096), b""), 1, None)
-                sample += b"".join(itertools.islice((b for b in blocks if not b.isascii()), 32))
-        found = chardet.detect(sample, include_encodings=ENCODINGS, no_match_encoding="utf-8")
-        encoding = codecs.lookup(found["encoding"] or "utf-8").name
-        if encoding == "cp1252" and NOT_CP1252.search(sample):
-            raise ValueError(
-                f"Expected Unicode or Windows-1252 in {self.name}; save it as UTF-8, or give "
-                "--encoding. Received another encoding, or a mix of two."
-            )
-        return encoding
+    def start(self) -> str:
+        """Enough of the first characters to tell the format by, in whichever encoding."""
+        return self.head.decode("ascii", "ignore").replace("\0", "").lstrip(" \r\n")
+
+    def text_blocks(self) -> Iterator[str]:
+        """The text, as much at a time as has arrived."""
+        decoder, lines, is_first = None, 0, True
+        with self.open() as stream:
+            while True:
+                data = stream.read1(BLOCK) if self.live else stream.read(BLOCK)
+                if not self.encoding and not decoding.is_plain(data):
+                    rest = b"" if data.endswith(b"\n") else stream.readline(BLOCK)
+                    data, is_cut = data + rest, len(rest) == BLOCK
+                    self.encoding = decoding.detect_encoding(data, self.name, is_cut=is_cut)
+                if self.encoding and not decoder:
+                    decoder = codecs.getincrementaldecoder(self.encoding)()
+                try:
+                    text = decoder.decode(data, final=not data) if decoder else data.decode()
+                except UnicodeDecodeError as error:
+                    raise decoding.wrong_encoding(
+                        error, self.name, str(self.encoding), lines
+                    ) from error
+                yield text.lstrip("\ufeff") if is_first else text
+                if not data:
+                    return
+                lines, is_first = lines + text.count("\n"), is_first and not text
 
     def line_blocks(self) -> Iterator[list[str]]:
         """Whole lines with their endings, as many at a time as have arrived."""
-        decoder = codecs.getincrementaldecoder(self.encoding)()
-        rest, count, data = "", 0, b"."
-        with self.open() as stream:
-            while data:
-                data = stream.read1(1 << 18)
-                try:
-                    text = rest + decoder.decode(data, final=not data)
-                except UnicodeDecodeError as error:
-                    line = count + error.object[: error.start].count(b"\n") + 1
-                    raise ValueError(
-                        f"Expected {self.encoding} text in {self.name}; if it is text in another "
-                        f"encoding, name that with --encoding. Received on line {line}: "
-                        f"{error.object[error.start : error.end]!r}"
-                    ) from error
-                lines = io.StringIO(text if count else text.lstrip("\ufeff"), "").readlines()
-                check_length(len(lines[0]) if lines else 0, f"line {count + 1} of {self.name}")
-                rest = lines.pop() if data and lines and not lines[-1].endswith("\n") else ""
-                count += len(lines)
-                yield lines
+        rest, count = "", 0
+        for text in self.text_blocks():
+            lines = io.StringIO(rest + text, "").readlines()
+            check_length(len(lines[0]) if lines else 0, f"line {count + 1} of {self.name}")
+            rest = lines.pop() if lines and not lines[-1].endswith("\n") else ""
+            count += len(lines)
+            yield lines
+        if rest:
+            yield [rest]
 
     def lines(self) -> Iterator[str]:
         return itertools.chain.from_iterable(self.line_blocks())
+
+
+class Pipe(io.RawIOBase):
+    """Its first read waits for a whole line, however that arrives, as the format shows in it."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self._has_begun = file, False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read1(len(buffer))
+        if data and not self._has_begun and b"\n" not in data:
+            data += self._file.readline(len(buffer) - len(data))
+        buffer[: len(data)], self._has_begun = data, True
+        return len(data)
+
+
+@contextlib.contextmanager
+def reporting_damage(name: str) -> Iterator[None]:
+    """Each unpacker and parser has error classes of its own."""
+    try:
+        yield
+    except Exception as error:
+        if type(error) in (ValueError, MemoryError) or is_disk_full(error):
+            raise
+        raise OSError(f"Cannot read {name}; it may be damaged: {error}") from error

@@ -21,6 +21,11 @@ def write_table(
     if format == "parquet":
         parquet.write_parquet(file, table, added, chunks)
         return
+    if format == "xlsx" and table.sheet:
+        from natcat_tf.tables.whole_workbook import write_whole
+
+        write_whole(file, table, list(added), chunks)
+        return
     if format == "xlsx":
         cells = (row.cells + new for chunk in chunks for row, new in zip(*chunk, strict=True))
         xlsx.write_xlsx(file, [*table.columns, *added], cells)
@@ -32,9 +37,7 @@ def write_table(
         mark = "\ufeff" if table.for_excel else ""
         file.write((mark + line(Row(table.columns), list(added))).encode())
     for rows, results in chunks:
-        file.write(
-            "".join(map(line, rows, results, strict=False)).encode(errors="backslashreplace")
-        )
+        file.write("".join(map(line, rows, results, strict=True)).encode(errors="backslashreplace"))
         file.flush()
 
 

@@ -30,6 +30,8 @@ class Fixed:
     def classify(self, texts):
         self.calls += 1
         if str(self.calls) == os.environ.get("FAKE_STOP"):
+            # A shell starts a background job with SIGINT ignored, and children inherit that.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             signal.raise_signal(signal.Signals[os.environ.get("FAKE_SIGNAL", "SIGKILL")])
         predictions = [self.predict(text) for text in texts]
         self.memory += "."  # As with a real model, what it remembers changes its scores.

@@ -40,6 +40,13 @@ def test_answers_name_the_labels_and_give_a_cross_validated_gain(adapt, tmp_path
     assert zoo.load(tmp_path / "out").labels == sorted(ANSWERS)
 
 
+def test_non_answers_are_no_labels_and_the_labels_are_listed(adapt, tmp_path):
+    rows = [*ROWS, ("oil prices", "N/A"), ("the coach", "-"), ("the bank", "?"), ("a goal", "")]
+    result = adapt(rows, "--target-column", "team")
+    assert zoo.load(tmp_path / "out").labels == sorted(ANSWERS)
+    assert "20  business\n" in result.stderr and "4  (unanswered)" in result.stderr
+
+
 def test_repeated_rows_do_not_flatter_the_cross_validation(adapt):
     texts = [f"x{a} x{b}" for a in "abcdef" for b in "ghijk"]
     arbitrary = [(text, ANSWERS[row * 7 % 11 % 3]) for row, text in enumerate(texts)]

@@ -3,7 +3,6 @@ import gzip
 import io
 import json
 import os
-import runpy
 import signal
 import subprocess
 import sys
@@ -14,7 +13,6 @@ from subprocess import PIPE
 import pytest
 from click.testing import CliRunner
 
-import natcat_tf
 from natcat_tf.cli.main import main
 
 FAKE = Path(__file__).with_name("fake_natcat.py")
@@ -26,14 +24,6 @@ COMMAND = [sys.executable, str(FAKE), "classify", *LABELS]
 def in_a_folder_with_a_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("in.csv").write_text(f"id,text\n007,Oil rises\n008,\n009,{'long ' * 5000}\n")
-
-
-@pytest.fixture
-def fake_model(monkeypatch):
-    modules = runpy.run_path(str(FAKE))["modules"]()
-    for name, module in modules.items():
-        monkeypatch.setitem(sys.modules, name, module)
-    monkeypatch.setattr(natcat_tf, "zoo", modules["natcat_tf.zoo"], raising=False)
 
 
 def classify(*arguments, stdin=None):
@@ -137,28 +127,26 @@ def test_a_repeated_text_is_scored_once(fake_model, monkeypatch):
     assert len({(row["text"], row["predicted_score"]) for row in answered}) == 3
 
 
-def peak_memory(command, count, **how):
-    write_rows(count, **how)
-    # Started by a small process, since a child's peak includes its parent's size at the fork.
-    script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    command = [sys.executable, "-c", script, *command, "big.csv", "-o", f"{count}.csv"]
-    return int(subprocess.run(command, capture_output=True, check=True).stdout)
+@pytest.fixture
+def peak(peak_memory):
+    def peak(command, count, **how):
+        write_rows(count, **how)
+        return peak_memory([*command, "big.csv", "-o", f"{count}.csv"])
+
+    return peak
 
 
-def test_memory_does_not_grow_with_the_rows():
-    assert peak_memory(COMMAND, 100_000) < 1.1 * peak_memory(COMMAND, 20_000)
+def test_memory_does_not_grow_with_the_rows(peak):
+    assert peak(COMMAND, 100_000) < 1.1 * peak(COMMAND, 20_000)
 
 
 @pytest.mark.slow
-def test_a_million_rows_take_no_more_memory_and_survive_a_kill(tiny_model_dir):
+def test_a_million_rows_take_no_more_memory_and_survive_a_kill(tiny_model_dir, peak):
     natcat = Path(sys.executable).with_name("natcat")
     command = [natcat, "classify", *LABELS, "-m", tiny_model_dir]
     # More distinct texts than are remembered, so that the model works all the way through.
-    large = peak_memory(command, 1_000_000, distinct=12_000)
-    small = peak_memory(command, 100_000, distinct=12_000)
+    large = peak(command, 1_000_000, distinct=12_000)
+    small = peak(command, 100_000, distinct=12_000)
     print(f"Peak memory: {small:,} and {large:,}")
     assert large < 1.2 * small
 

@@ -74,6 +74,14 @@ def test_spellings_of_one_answer_are_one_label(tmp_path):
         assert task.gold.argmax(axis=1).tolist() == [2, 2, 2, 0, 1]
 
 
+def test_a_report_replaces_a_file_only_when_asked(run, tmp_path):
+    (tmp_path / "out.json").write_text("mine")
+    assert "--overwrite" in run("m --file pets.csv --json out.json").stderr
+    assert (tmp_path / "out.json").read_text() == "mine"
+    run("m --file pets.csv --json out.json --overwrite")
+    assert scores(tmp_path / "out.json")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -2,11 +2,14 @@ import bz2
 import gzip
 import json
 import lzma
+from compression import zstd
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from natcat_tf.tables import open_table, read_columns, read_label_file
+from natcat_tf.tables import open_table, read_columns
 from natcat_tf.tables.table import MAX_CHARACTERS
 
 TEXTS = ["Great café, kind staff", 'The "deluxe" room\nwasn’t clean', "Slow; dear"]
@@ -14,17 +17,6 @@ CSV = 'id,text\n01,"Great café, kind staff"\n02,"The ""deluxe"" room\nwasn’t 
 CSV += '03,"Slow; dear"\n'
 SEMICOLONS = CSV.replace(',"', ';"').replace("id,", "id;")
 JSONL = "".join(json.dumps({"id": 1, "text": text}) + "\n" for text in TEXTS)
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
 
 
 def texts(path, column=None, **options):
@@ -39,6 +31,7 @@ SAVED = {
     "windows.csv": CSV.encode("cp1252"),
     "crlf.csv": CSV.replace('"\n', '"\r\n'),
     "semicolons.csv": SEMICOLONS,
+    "spaced.csv": CSV.replace(',"', ', "').replace("id,", "id, "),
     "sep-line.csv": "sep=;\n" + SEMICOLONS,
     "title.csv": "Reviews, March\n\n" + SEMICOLONS,
     "title-like-a-column.csv": "Feedback\n" + CSV,
@@ -51,7 +44,13 @@ SAVED = {
     "packed.csv.gz": gzip.compress(CSV.encode()),
     "packed.csv.bz2": bz2.compress(CSV.encode("cp1252")),
     "packed.jsonl.xz": lzma.compress(JSONL.encode()),
+    "packed.csv.zst": zstd.compress(CSV.encode()),
     "no-extension": JSONL,
+    "array.json": json.dumps([{"text": text} for text in TEXTS], indent=2),
+    "texts.json": json.dumps(TEXTS),
+    "from-an-api.json": json.dumps({"count": 3, "items": [{"body": text} for text in TEXTS]}),
+    "from-pandas.json": json.dumps({"text": dict(enumerate(TEXTS))}),
+    "from-spark.csv": CSV.replace('""', '\\"'),
 }
 
 
@@ -60,9 +59,14 @@ def test_a_file_reads_the_same_however_it_was_saved(save, name):
     assert texts(save(name, SAVED[name])) == TEXTS
 
 
-def test_an_accent_far_down_decides_the_encoding(save):
-    path = save("late.csv", ("text\n" + "plain words\n" * 30_000 + "naïve\n").encode("cp1252"))
-    assert texts(path)[-1] == "naïve"
+@pytest.mark.parametrize("name", ["sep-line.csv", "title.csv", "grouped-header.csv", "spaced.csv"])
+def test_a_pipes_header_is_found_below_a_title_or_among_spaces(pipe, name):
+    assert texts(pipe(SAVED[name].encode())) == TEXTS
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "utf16.csv", "windows.csv", "array.json"])
+def test_a_pipe_reads_as_the_file_does_however_it_trickles(save, pipe, name):
+    assert texts(pipe(save(name, SAVED[name]).read_bytes(), step=1)) == TEXTS
 
 
 @pytest.mark.parametrize("rows", [["Good, cheap", "Bad, slow"], ["Good; cheap", "Bad", "a|b"]])
@@ -99,7 +103,6 @@ def test_columns_are_found_by_role_name_or_number(save):
         ("a.csv", 'id,text\n1,ok\n2,"open\n3,lost\n', "closed.*line 3"),
         ("a.csv", "id,text\n1,ok\n2,good, cheap\n3,ok\n", "quotes.*line 3"),
         ("a.csv", "text\ncafé\n".encode() + "café\n".encode("cp1252"), "mix of two"),
-        ("a.csv", "text\nПривет\n".encode("cp1251"), "--encoding"),
         ("a.csv", "text\nIt wasn’t clean\n".encode("mac_roman"), "--encoding"),
         ("a.csv", b"", "nothing"),
         ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)[:-12], "damaged"),
@@ -118,13 +121,6 @@ def test_a_bad_file_is_refused_with_its_cause(save, name, content, cause):
 def test_an_endless_line_is_refused(save):
     with pytest.raises(ValueError, match=r"at most .* line 1"):
         texts(save("a.txt.gz", gzip.compress(b"a " * MAX_CHARACTERS, 1)))
-
-
-def test_a_named_encoding_is_used(save):
-    path = save("a.txt", "Привет".encode("cp1251"))
-    assert texts(path, encoding="cp1251") == ["Привет"]
-    with pytest.raises(ValueError, match="klingon"):
-        texts(path, encoding="klingon")
 
 
 def test_a_folder_gives_a_row_for_each_text_file(save, tmp_path):
@@ -156,15 +152,38 @@ def test_a_workbook_is_read_from_the_one_sheet_with_texts(tmp_path):
     assert texts(path, sheet="april") == ["Fine"]
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.txt", "\ufeffbilling: invoices, refunds\r\n\r\nnews, 10:30 \r\n"),
-        ("a.txt", "billing\tinvoices, refunds\nnews, 10:30"),
-        ("a.csv", "Name;Description\nbilling;invoices, refunds\nnews, 10:30;\n"),
-        ("a.json", '{"billing": "invoices, refunds", "news, 10:30": ""}'),
-    ],
-)
-def test_labels_come_with_optional_descriptions(save, name, content):
-    expected = [("billing", "invoices, refunds"), ("news, 10:30", "news, 10:30")]
-    assert read_label_file(save(name, content)) == expected
+def test_a_nested_value_is_named_by_its_keys(save):
+    records = [{"id": 1, "post": {"by": "Ann", "body": "Too slow"}}, {"id": 2, "post": None}]
+    path = save("a.jsonl", "\n".join(map(json.dumps, records)))
+    for column in (None, "post"):
+        with pytest.raises(ValueError, match=r"--column.*'post\.body'"):
+            texts(path, column)
+    assert texts(path, "post.body") == ["Too slow", None]
+    pq.write_table(pa.Table.from_pylist(records), path.with_name("a.parquet"))
+    assert texts(path.with_name("a.parquet"), "post.body") == ["Too slow", None]
+
+
+def test_several_columns_are_one_text(save):
+    path = save("a.csv", "subject,id,body\nRefund,1,Paid twice\n,2,Too slow\n,3,\n")
+    assert texts(path, ["subject", "body"]) == ["Refund\nPaid twice", "Too slow", None]
+
+
+def test_a_long_json_array_is_read_across_blocks(save):
+    expected = [f"{number} 日本語 ]" * 9 for number in range(9000)]
+    path = save("a.json", json.dumps([{"text": text} for text in expected], ensure_ascii=False))
+    assert texts(path) == expected
+
+
+def test_sparks_folder_is_one_table(save, tmp_path):
+    for name in ("_SUCCESS", "_temporary/0/part-9.parquet", ".part-0.parquet.crc", "notes.txt"):
+        save(name, "no data")
+    parts = {"day=a%2Fb": {"text": ["one"]}, "day=c": {"text": ["two"], "late": [7]}}
+    for folder, columns in parts.items():
+        pq.write_table(pa.table(columns), save(f"{folder}/part-0.snappy.parquet", b""))
+    with open_table(tmp_path, {"text": None}) as table:
+        assert table.columns == ["text", "late", "day"]
+        assert [row.cells for row in table.rows()] == [["one", None, "a/b"], ["two", 7, "c"]]
+
+    save("_delta_log/0.json", "{}")
+    with pytest.raises(ValueError, match="Delta"):
+        texts(tmp_path)

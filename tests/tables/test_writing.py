@@ -10,19 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from natcat_tf.tables import open_table
-from natcat_tf.tables.destination import Destination
+from natcat_tf.tables import Destination, open_table
 from natcat_tf.tables.journal import Journal
-from natcat_tf.tables.writing import write_table
+from natcat_tf.tables.reading import table_of_texts
 
 
 def convert(source, name, label="yes"):
     target = Destination(source.with_name(name), overwrite=True)
-    with open_table(source, {"text": None}) as table:
-        target.check_holds(table, ["label"])
-        chunks = ((rows, [[label] for _ in rows]) for rows in table.chunks())
-        with target.open() as file:
-            write_table(file, target.format, table, {"label": str}, chunks)
+    with open_table(source, {"text": None}) as table, target.open(table) as write:
+        write({"label": str}, ((rows, [[label] for _ in rows]) for rows in table.chunks()))
     return target.path
 
 
@@ -111,17 +107,23 @@ def test_repeated_and_blank_names_lose_no_value(tmp_path):
     assert record == {"column_1": "1", "text": "a", "x": "2", "x_4": "3", "label": "yes"}
 
 
+def test_a_plain_file_gains_no_byte_order_mark(tmp_path):
+    source = saved(tmp_path / "a.csv", "id,text\n1,Too slow\n")
+    assert convert(source, "b.csv").read_bytes() == b"id,text,label\n1,Too slow,yes\n"
+
+
 def test_two_runs_cannot_write_one_output(tmp_path):
-    with Destination(tmp_path / "a.csv").open() as file:
-        file.write(b"first")
-        with pytest.raises(OSError, match="other run"), Destination(tmp_path / "a.csv").open():
+    target, table = Destination(tmp_path / "a.csv"), table_of_texts(["first"])
+    with target.open(table) as write:
+        write({"n": int}, [(list(table.rows()), [[1]])])
+        with pytest.raises(OSError, match="other run"), target.open(table):
             pass
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["first"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["text,n\nfirst,1\n"]
 
 
 def test_the_journal_reuses_only_whole_lines_for_the_same_key_and_texts(tmp_path):
     def run(key, *chunks):
-        journal = Journal(tmp_path, key, lambda texts: [[key + text] for text in texts])
+        journal = Journal(tmp_path, [key], lambda texts: [[key + text] for text in texts])
         assert [journal([text]) for text in chunks] == [[[key + text]] for text in chunks]
         return journal.reused
 
