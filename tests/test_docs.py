@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(<!-- not run.*\n)?```(\w*)\n((?:.*\n)*?)```", re.MULTILINE)
 COMMAND = re.compile(r"^(?:cat (\S+) \| )?natcat (.*)", re.MULTILINE)
-TAKE_A_MODEL = ("classify", "tag", "adapt", "export")
+TAKE_A_MODEL = ("classify", "tag", "discover", "adapt", "review", "audit", "export")
 TEXTS = [f"{words} {number}" for number in range(6) for words in ("refund my card", "a phone bug")]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.chunks import embed_texts
-from natcat_tf.classifiers.encoded_texts import EncodedTexts, encode
+from natcat_tf.classifiers.encoded_texts import Caching, EncodedTexts, encode
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.classifiers.prediction import Prediction
@@ -198,7 +198,7 @@ class Classifier:
 
         return discover(self.stored, self.engine, texts, n_labels)
 
-    def encode(self, texts: Iterable[Text], *, cache: bool = False) -> EncodedTexts:
+    def encode(self, texts: Iterable[Text], *, cache: Caching = False) -> EncodedTexts:
         """`FixedClassifier.encode`, for a dual encoder, whose features hold for any labels."""
         self.engine.embed([""])
         return encode(self.stored, self.engine, texts, cache=cache)

@@ -96,8 +96,9 @@ def _known_names(stored: StoredModel, engine: DualEncoderEngine) -> Names:
         counts = dict(line.split("\t") for line in itertools.islice(lines, COMMON_CATEGORIES))
         logs = np.log(np.array(list(counts.values()), float))
         familiarity |= zip(counts, (logs - logs.min()).tolist(), strict=True)
-    names = list(familiarity)
-    return Names(names, _cached_vectors(stored, engine, names), np.array([*familiarity.values()]))
+    names = [name for name in familiarity if ":" not in name]  # In a labels file, it ends a name.
+    vectors = _cached_vectors(stored, engine, names)
+    return Names(names, vectors, np.array([familiarity[name] for name in names]))
 
 
 def _cached_vectors(stored: StoredModel, engine: DualEncoderEngine, names: list[str]) -> np.ndarray:

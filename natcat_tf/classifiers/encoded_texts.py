@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from natcat_tf.system.records import digest
 
 if TYPE_CHECKING:
     from natcat_tf.learning.pile import Pile
+
+type Caching = bool | Literal["read"]
 
 
 class EncodedTexts(Sequence[str]):
@@ -60,14 +62,16 @@ def is_encoded(texts: object, stored: StoredModel, engine: Engine) -> bool:
     return isinstance(texts, EncodedTexts) and texts.key == features_key(stored, engine)
 
 
-def encode(stored: StoredModel, engine: Engine, texts: Any, *, cache: bool = False) -> EncodedTexts:
+def encode(
+    stored: StoredModel, engine: Engine, texts: Any, *, cache: Caching = False
+) -> EncodedTexts:
     if is_encoded(texts, stored, engine):
         return texts
     key, texts = features_key(stored, engine), list(inputs.iterate_texts(texts))
     # Filled in place, as joining the chunks would need twice the memory.
     values = np.empty((len(texts), engine.width or len(engine.labels)), np.float32)
     encoded = EncodedTexts(texts, Features(values, *np.empty((2, len(texts)), bool)), key)
-    read = FeatureCache(engine.features, key) if cache else engine.features
+    read = FeatureCache(engine.features, key, keep=cache != "read") if cache else engine.features
     for chunk, room in zip(in_chunks(read, texts), encoded.chunks(), strict=True):
         for part, place in zip(chunk, room, strict=True):
             place[:] = part

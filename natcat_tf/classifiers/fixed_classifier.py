@@ -12,7 +12,7 @@ import numpy as np
 
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.chunks import embed_texts, in_chunks
-from natcat_tf.classifiers.encoded_texts import EncodedTexts, encode, is_encoded
+from natcat_tf.classifiers.encoded_texts import Caching, EncodedTexts, encode, is_encoded
 from natcat_tf.classifiers.explanation import Explanation
 from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.classifiers.prediction import Prediction
@@ -156,11 +156,12 @@ class FixedClassifier:
         ]
         return explanations[0] if inputs.is_one_text(texts) else explanations
 
-    def encode(self, texts: Iterable[Text], *, cache: bool = False) -> EncodedTexts:
+    def encode(self, texts: Iterable[Text], *, cache: Caching = False) -> EncodedTexts:
         """Reads texts once. Pass the result in their place, here or to what `adapt` gives.
 
         Args:
             cache: also keep them on the disk for a week, and use those that are there.
+                With `"read"`, only use those.
         """
         return encode(self.stored, self.engine, texts, cache=cache)
 

@@ -83,12 +83,17 @@ def calibrated(
 
 
 def suspects(
-    classifier: FixedClassifier, texts: Any, answers: Iterable[Any], *, cache: bool = False
+    classifier: FixedClassifier,
+    texts: Any,
+    answers: Iterable[Any],
+    labels: Labels | None = None,
+    *,
+    cache: bool = False,
 ) -> list[Suspect]:
     texts, named = _with_answers(classifier, texts, answers)
     if not named:
         raise ValueError("Expected some texts with answers. Received none.")
-    classifier, learner = _with_more_labels(classifier, None, named)
+    classifier, learner = _with_more_labels(classifier, labels, named)
     names, pile = classifier.sorted_labels, classifier.encode(texts, cache=cache).pile
     return [
         Suspect(row, tuple(names[column] for column in columns), doubt)

@@ -1,20 +1,21 @@
 """`natcat adapt`."""
 
-from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from natcat_tf import tables
-from natcat_tf.cli import options
-from natcat_tf.cli.summary import count_table
+from natcat_tf.cli import options, pile_file
+from natcat_tf.cli.answered import Answered, load_answered
+from natcat_tf.cli.pile_file import PileFile
 from natcat_tf.storage.saving import check_replaceable
-from natcat_tf.tables.answers import read_answers
+from natcat_tf.tables.review_sheet import AT_RANDOM
+
+if TYPE_CHECKING:
+    from natcat_tf.learning.validation import Gain
 
 
 @click.command("adapt")
-@click.argument("file")
 @click.option(
     "--output",
     "-o",
@@ -24,80 +25,94 @@ from natcat_tf.tables.answers import read_answers
 )
 @click.option("--overwrite", is_flag=True, help="Replace a model that is saved there.")
 @options.classifier
-@options.columns
+@pile_file.answer_options
 @click.option(
-    "--target-column", "--label-column", help="The column of known answers; blank where unknown."
+    "--accuracy",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="Learn nothing from the answers, which must be a random sample, but set --min-score so "
+    "that the rows that keep a label are this accurate.",
 )
-@click.option("--separator", help="What stands between several answers in a cell, such as ';'.")
-@options.reading
+@pile_file.pile_options
 def command(
-    file: str,
     output: Path,
     overwrite: bool,
-    label: tuple[str, ...],
-    labels_file: Path | None,
-    model: str,
-    precision: Any,
-    multi_label: bool | None,
-    threshold: float | None,
-    column: tuple[str, ...],
-    target_column: str | None,
     separator: str | None,
-    **how: Any,
+    accuracy: float | None,
+    cache: bool,
+    **rest: Any,
 ) -> None:
     """Refine a classifier on your own texts, and on any answers that you have.
 
+    A saved classifier goes on from where it stands. A sheet from `natcat review` needs no options.
+
     \b
-    natcat adapt tickets.csv -l billing -l bug -o tickets
-    natcat adapt tickets.csv --target-column team -o tickets
-    natcat classify new.csv --model tickets
+    natcat adapt tickets.csv -l billing -l bug -o teams
+    natcat adapt tickets.csv --target-column team -o teams
+    natcat adapt review.xlsx --model teams -o teams --overwrite
+    natcat adapt sample.xlsx --model teams --accuracy 0.95 -o sure-teams
     """
+    if accuracy and rest["min_score"] is not None:
+        raise click.UsageError("--accuracy sets --min-score, so give only one of them.")
     check_replaceable(output)
     if output.is_dir() and any(output.iterdir()) and not overwrite:
         raise FileExistsError(f"Expected a new folder, or --overwrite. Received: {output}")
-    labels, targets = options.read_labels(label, labels_file), None
-    if target_column:
-        texts, answers, names = read_answers(
-            file, labels, column=column, target_column=target_column, separator=separator, **how
-        )
-        labels = labels or {name: name for name in names}
-        multi_label = any(len(each) > 1 for each in answers) if multi_label is None else multi_label
-        targets = _targets(answers, multi_label, target_column)
-        click.echo(_found(names, texts, answers), err=True)
+    chosen = {name: rest.pop(name) for name in options.CLASSIFIER_OPTIONS}
+    pile = pile_file.read_pile(**rest)
+    if accuracy:
+        _check_is_sample(pile)
+        _calibrate(pile, load_answered(pile, separator, **chosen), accuracy, output)
     else:
-        options.require_labels(model, labels)
-        texts = [row["text"] for row in tables.read_columns(file, {"text": column}, **how)]
+        _adapt(pile, load_answered(pile, separator, **chosen), output, cache)
 
+
+def _adapt(pile: PileFile, start: Answered, output: Path, cache: bool) -> None:
     from natcat_tf.classifiers.learning_steps import Adapting
-    from natcat_tf.learning.validation import FOLDS
 
-    classifier = options.load_classifier(model, labels, multi_label, threshold, precision)
-    encoded = Adapting(classifier, texts, classifier.labels, targets)
-    encoded.result().save(output)
-    click.echo(f"Adapted to {encoded.texts:,} texts and saved in {output}.")
-    if gain := encoded.cross_validate():
-        click.echo(
-            f"Accuracy on {gain.texts:,} answered texts, cross-validated in {FOLDS} folds: "
-            f"{gain.before:.1%} before, {gain.after:.1%} after."
-        )
-
-
-def _found(labels: list[str], texts: list[str | None], answers: list[set[str]]) -> str:
-    counts = Counter(dict.fromkeys(labels, 0))
-    counts.update(label for answer in answers for label in answer)
-    listed = counts.most_common()
-    if unanswered := sum(map(bool, texts)) - sum(map(bool, answers)):
-        listed.append(("(unanswered)", unanswered))
-    return count_table(f"{len(counts):,} labels, with their answers:", listed)
+    adapting = Adapting(start.classifier, pile.texts, start.labels, start.answers, cache=cache)
+    (adapted := adapting.result()).save(output)
+    if adapted is start.classifier:
+        click.echo(f"Found nothing new to learn, and saved it as it was in {output}.")
+        return
+    click.echo(f"Adapted to {adapting.texts:,} texts and saved in {output}.")
+    if gain := adapting.cross_validate():
+        click.echo(_describe(gain))
+        if pile.picked - {AT_RANDOM}:
+            click.echo("These rows were picked for being hard, so expect better on the rest.")
 
 
-def _targets(answers: list[set[str]], multi_label: bool, column: str) -> list[Any]:
-    if not any(answers):
-        raise ValueError(f"Expected some answers in the column {column!r}. Received none.")
-    if multi_label:
-        return [sorted(each) or None for each in answers]
-    if several := next((each for each in answers if len(each) > 1), None):
+def _describe(gain: Gain) -> str:
+    low, high = (f"{100 * end:+.0f}" for end in gain.interval)
+    return (
+        f"Accuracy on {gain.texts:,} newly answered texts, each held out in turn: "
+        f"{gain.before:.1%} before, {gain.after:.1%} after.\n"
+        f"The change is between {low} and {high} points, with 95% confidence."
+    )
+
+
+def _check_is_sample(pile: PileFile) -> None:
+    if pile.cells is None:
         raise ValueError(
-            f"Expected one answer a text, or --multi-label. Received: {sorted(several)}"
+            "Expected answers for --accuracy: a sheet from `natcat review --random`, or "
+            "--target-column. Received neither."
         )
-    return [min(each, default=None) for each in answers]
+    if picked := pile.picked - {AT_RANDOM}:
+        raise ValueError(
+            "Expected a random sample for --accuracy, as `natcat review --random` draws. "
+            f"Received rows that were picked {min(picked)!r}."
+        )
+
+
+def _calibrate(pile: PileFile, start: Answered, accuracy: float, output: Path) -> None:
+    if new := set(start.labels or ()) - set(start.classifier.labels):
+        raise ValueError(f"Expected no new labels with --accuracy. Received: {sorted(new)}")
+    sure = start.classifier.calibrate(pile.texts, start.answers, accuracy=accuracy)
+    sure.save(output)
+    shown = sure.guarantee
+    assert shown
+    click.echo(
+        f"Set min_score to {sure.min_score:.4f} and saved in {output}.\n"
+        f"{shown.kept:.0%} of the {shown.answers:,} answered rows keep a label. With "
+        f"{shown.confidence:.0%} confidence, {100 * accuracy:g}% or more of such rows are right."
+    )
+    if shown.taught:
+        click.echo(f"Left out {shown.taught:,} rows that it was taught.")

@@ -24,6 +24,7 @@ def command(
     model: str,
     precision: Any,
     multi_label: bool | None,
+    min_score: float | None,
     threshold: float | None,
     top_k: int | None,
     all_scores: bool,
@@ -39,7 +40,9 @@ def command(
     options.require_labels(model, labels)
 
     def load() -> table_job.Annotator:
-        classifier = options.load_classifier(model, labels, multi_label, threshold, precision)
+        classifier = options.load_classifier(
+            model, labels, multi_label, threshold, precision, min_score=min_score
+        )
         return _annotator(classifier, top_k or 0, all_scores)
 
     table_job.run(load, **job)
@@ -70,6 +73,7 @@ def _annotator(classifier: FixedClassifier, top_k: int, all_scores: bool) -> tab
 
     def answer(texts: list[str | None]) -> list[list[Any]]:
         classifier.engine.forget()
-        return [cells(prediction) for prediction in classifier.classify(texts)]
+        encoded = classifier.encode(texts, cache="read")  # What `review` and the like have kept.
+        return [cells(prediction) for prediction in classifier.classify(encoded)]
 
     return table_job.Annotator(classifier.fingerprint, columns, answer, classifier.labels)

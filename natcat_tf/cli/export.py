@@ -15,6 +15,7 @@ from natcat_tf.cli import options
 @options.labels_file
 @options.model
 @options.multi_label
+@options.min_score
 @options.threshold
 def command(
     path: Path,
@@ -22,6 +23,7 @@ def command(
     labels_file: Path | None,
     model: str,
     multi_label: bool | None,
+    min_score: float | None,
     threshold: float | None,
 ) -> None:
     """Write the next version of a SavedModel for TF Serving under PATH.
@@ -34,12 +36,13 @@ def command(
     """
     labels = options.read_labels(label, labels_file)
     click.echo("Exporting…", err=True)
-    if labels is None and multi_label is None and threshold is None:
+    if all(each is None for each in (labels, multi_label, min_score, threshold)):
         from natcat_tf import zoo
 
         version = zoo.load(model).export(path)
     else:
-        version = options.load_classifier(model, labels, multi_label, threshold).export(path)
+        fixed = options.load_classifier(model, labels, multi_label, threshold, min_score=min_score)
+        version = fixed.export(path)
 
     from natcat_tf.export.server_files import COMMANDS
 

@@ -12,7 +12,10 @@ from natcat_tf.cli.quiet import quieten_tensorflow
 COMMANDS = (
     "classify",
     "tag",
+    "discover",
     "adapt",
+    "review",
+    "audit",
     "train",
     "evaluate",
     "reproduce",

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -43,10 +43,15 @@ multi_label = click.option(
     default=None,
     help="Score each label on its own, so that several or none may pass.",
 )
+min_score = click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    help="The reported score that a label needs; a text may then get none.",
+)
 threshold = click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
-    help="The independent probability that a label needs; a text may then get none.",
+    help="The independent probability that a label needs, even where labels compete.",
 )
 column = click.option(
     "--column", "-c", help="The name or number of the text column, where it is not obvious."
@@ -65,7 +70,16 @@ def together(*decorators: Callable) -> Callable:
     return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
 
 
-classifier = together(label, labels_file, model, precision, multi_label, threshold)
+classifier = together(label, labels_file, model, precision, multi_label, min_score, threshold)
+CLASSIFIER_OPTIONS = (
+    "label",
+    "labels_file",
+    "model",
+    "precision",
+    "multi_label",
+    "min_score",
+    "threshold",
+)
 # These arrive as the fields of `Layout`, which `tables.read_columns` takes.
 reading = together(
     click.option(
@@ -109,23 +123,30 @@ def load_classifier(
     multi_label: bool | None,
     threshold: float | None,
     precision: Precision | None = None,
+    *,
+    min_score: float | None = None,
 ) -> FixedClassifier:
-    """Loads `model` and fixes its labels. A saved classifier keeps the options not given."""
+    """Loads `model` and fixes its labels."""
     require_labels(model, labels)
 
     from natcat_tf import zoo
-    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 
     loaded = zoo.load(model, precision=precision)
+    return fix(loaded, labels, multi_label=multi_label, min_score=min_score, threshold=threshold)
+
+
+def fix(loaded: Any, labels: dict[str, str] | None, **chosen: Any) -> FixedClassifier:
+    """With these labels and options. A saved classifier keeps the options that are None."""
+    from natcat_tf.classifiers.fixed_classifier import FixedClassifier
+
+    chosen = {name: value for name, value in chosen.items() if value is not None}
     if not isinstance(loaded, FixedClassifier):
         if labels is None:
             raise ValueError(NO_LABELS)
-        return loaded.with_labels(labels, multi_label=bool(multi_label), threshold=threshold)
+        return loaded.with_labels(labels, **chosen)
     if labels is not None:
         raise ValueError(
-            f"Expected no labels, because {model} has its own: {list(loaded.labels)}. "
+            f"Expected no labels, because the model has its own: {list(loaded.labels)}. "
             f"Received: {list(labels)}"
         )
-    if multi_label is not None:
-        loaded = loaded.with_options(multi_label=multi_label)
-    return loaded if threshold is None else loaded.with_options(threshold=threshold)
+    return loaded.with_options(**chosen)

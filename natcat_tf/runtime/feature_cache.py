@@ -82,8 +82,9 @@ class FeatureCache:
             yield
         except (OSError, sqlite3.Error) as error:
             self.works = False
-            logging.getLogger(__name__).warning(
-                "Going on without the cache of encoded texts, which failed: %s", error
+            message = "Going on without the cache of encoded texts, which failed: %s"
+            logging.getLogger(__name__).log(
+                logging.WARNING if self.keep else logging.INFO, message, error
             )
 
 

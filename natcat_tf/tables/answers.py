@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,15 +32,23 @@ def read_answers(
     **table_options: Any,
 ) -> Answered:
     """Answers are spelled as `labels` are; without those, as the table mostly spells them."""
-    texts, answers, named = [], [], {_key(label) for label in labels or ()}
-    for row in read_columns(path, {"text": column, "label": target_column}, **table_options):
-        texts.append(row["text"])
-        answers.append(answers_in(row["label"] or "", separator, named) if row["text"] else set())
+    rows = list(read_columns(path, {"text": column, "label": target_column}, **table_options))
+    answers = spelled_alike([row["text"] and row["label"] for row in rows], labels or (), separator)
+    return Answered(
+        [row["text"] for row in rows], answers, list(labels or sorted(set().union(*answers)))
+    )
+
+
+def spelled_alike(
+    cells: Iterable[str | None], labels: Collection[str], separator: str | None
+) -> list[set[str]]:
+    """Each cell's answers, spelled as `labels` are, or else as the cells mostly spell them."""
+    named = {_key(label): label for label in labels}
+    answers = [answers_in(cell or "", separator, named) for cell in cells]
     spellings = Counter(each for answer in answers for each in answer)
-    labels = labels or _commonest(spellings)
-    by_key = {_key(label): label for label in labels}
-    meant = {each: each if each in labels else by_key.get(_key(each), each) for each in spellings}
-    return Answered(texts, [{meant[each] for each in answer} for answer in answers], list(labels))
+    by_key = {_key(spelling): spelling for spelling in _commonest(spellings)} | named
+    meant = {each: each if each in labels else by_key[_key(each)] for each in spellings}
+    return [{meant[each] for each in answer} for answer in answers]
 
 
 def answers_in(cell: str, separator: str | None = None, named: Collection[str] = ()) -> set[str]:

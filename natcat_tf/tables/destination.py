@@ -91,7 +91,7 @@ class Destination:
             self.check_holds(table, list(added))
             writing.write_table(file, format, table, added, checked())
 
-        with self._file() as file:
+        with self.binary_file() as file:
             yield write
 
     def check_holds(self, table: Table, added: list[str]) -> None:
@@ -114,7 +114,7 @@ class Destination:
             raise ValueError(f"Expected .xlsx, as the output gets no macros. Received: {self.path}")
 
     @contextlib.contextmanager
-    def _file(self) -> Iterator[IO[bytes]]:
+    def binary_file(self) -> Iterator[IO[bytes]]:
         if self.path is None:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()

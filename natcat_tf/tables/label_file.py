@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from natcat_tf.tables import columns, formats
@@ -27,6 +28,20 @@ def read_label_file(path: Path) -> list[tuple[str, str]]:
     if not pairs:
         raise ValueError(f"Expected labels in {path}. Received none.")
     return [(name.strip(), words.strip() or name.strip()) for name, words in pairs]
+
+
+def label_lines(labels: Mapping[str, str]) -> str:
+    """The text of a labels file."""
+    if unfit := [name for name in labels if re.search(r"[\t\r\n]|:(\s|$)", name)]:
+        raise ValueError(f"Expected names that fit a line before a colon. Received: {unfit[0]!r}")
+    lines = [
+        name if words == name else f"{name}: {' '.join(words.split())}"
+        for name, words in labels.items()
+    ]
+    rows = [[*line.split(": ", 1), ""][:2] for line in lines]
+    if _is_header(rows[0], 0, rows, is_a_list=True):  # The first label would be taken for one.
+        lines.insert(0, "label: description")
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _from_table(path: Path, format: str) -> list[tuple[str, str]]:

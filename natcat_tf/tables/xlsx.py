@@ -7,8 +7,8 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import IO, Any, NamedTuple
 
 from natcat_tf.tables import columns, header
 from natcat_tf.tables.layout import Layout
@@ -56,12 +56,22 @@ def read_xlsx(
     return table
 
 
-def write_xlsx(file: IO[bytes], names: list[str], rows: Iterable[list[Any]]) -> None:
+class Form(NamedTuple):
+    """Makes a sheet fit for typing in."""
+
+    widths: Mapping[str, int]  # In characters, by a column's name.
+    column: str  # It offers the `choices`, and takes anything else too.
+    choices: Sequence[str]
+
+
+def write_xlsx(
+    file: IO[bytes], names: list[str], rows: Iterable[list[Any]], form: Form | None = None
+) -> None:
     import openpyxl
     from lxml import etree
 
     book = openpyxl.Workbook(write_only=True)
-    page = book.create_sheet()
+    page, wrapped = book.create_sheet(), openpyxl.styles.Alignment(wrap_text=True, vertical="top")
 
     def cell(value: Any) -> Any:
         if value is None or value == "" or _excel_keeps(value):
@@ -69,9 +79,17 @@ def write_xlsx(file: IO[bytes], names: list[str], rows: Iterable[list[Any]]) -> 
         text = openpyxl.cell.WriteOnlyCell(page)
         # Set directly: the setter makes "=1+1" a formula and cuts by the escaped length.
         text._value, text.data_type = escape(value), "s"
+        if form:
+            text.alignment = wrapped
         return text
 
     try:
+        if form:
+            _lay_out(page, names, form)
+            (choices := book.create_sheet("choices")).sheet_state = "hidden"
+            with contextlib.closing(choices):
+                for choice in form.choices:
+                    choices.append([cell(choice)])
         with contextlib.closing(page):
             for cells in itertools.chain([names], rows):
                 page.append([cell(value) for value in cells])
@@ -79,6 +97,20 @@ def write_xlsx(file: IO[bytes], names: list[str], rows: Iterable[list[Any]]) -> 
         number = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
         raise OSError(number, os.strerror(number)) from error
     book.save(file)
+
+
+def _lay_out(page: Any, names: list[str], form: Form) -> None:
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    letters = {name: get_column_letter(number) for number, name in enumerate(names, 1)}
+    page.freeze_panes = "A2"
+    for name in form.widths.keys() & letters.keys():
+        page.column_dimensions[letters[name]].width = form.widths[name]
+    # From a sheet, as a list within the rule may have no commas and only 255 characters.
+    rule = DataValidation("list", f"choices!$A$1:$A${len(form.choices)}", allow_blank=True)
+    rule.add(f"{letters[form.column]}2:{letters[form.column]}{MAX_ROWS + 1}")
+    page.data_validations.append(rule)
 
 
 def escape(value: Any) -> str:

@@ -15,7 +15,7 @@ from natcat_tf.cli.main import main
 
 
 class Fixed:
-    def __init__(self, labels, multi_label, threshold):
+    def __init__(self, labels, multi_label=False, threshold=None):
         self.words, self.labels = labels, tuple(labels)
         self.multi_label, self.threshold = multi_label, threshold or 0
         self.weights = os.environ.get("FAKE_WEIGHTS", "")
@@ -26,6 +26,9 @@ class Fixed:
 
     def forget(self):
         self.memory = ""
+
+    def encode(self, texts, cache):
+        return texts
 
     def classify(self, texts):
         self.calls += 1

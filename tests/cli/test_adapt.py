@@ -28,14 +28,16 @@ def adapt(tmp_path, tiny_model_dir):
 
 def accuracies(result):
     assert result.exit_code == 0, result.output
-    return [float(figure) for figure in re.findall(r"([\d.]+)%", result.stdout)]
+    return [float(figure) for figure in re.findall(r"([\d.]+)% (?:before|after)", result.stdout)]
 
 
 def test_answers_name_the_labels_and_give_a_cross_validated_gain(adapt, tmp_path):
     rows = [*ROWS, ("oil prices", "Business."), ("the coach", ""), ("", "film")]
     result = adapt(rows, "--target-column", "team")
     before, after = accuracies(result)
-    assert "61 answered texts" in result.stdout
+    assert "61 newly answered texts" in result.stdout
+    low, high = map(int, re.search(r"between (\S+) and (\S+) points", result.stdout).groups())
+    assert low < after - before < high
     assert after > max(before, 90)
     assert zoo.load(tmp_path / "out").labels == sorted(ANSWERS)
 
