@@ -14,6 +14,7 @@ from natcat_tf.classifiers.chunks import embed_texts
 from natcat_tf.classifiers.encoded_texts import Caching, EncodedTexts, encode
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 from natcat_tf.classifiers.inputs import Labels, Text
+from natcat_tf.classifiers.label_tree import LabelTree, ancestors_of
 from natcat_tf.classifiers.prediction import Prediction
 from natcat_tf.classifiers.tagging import Reranker, Tagger
 from natcat_tf.classifiers.topic import Topic
@@ -24,11 +25,14 @@ from natcat_tf.storage.manifest import FixedLabels
 from natcat_tf.storage.stored_model import OutsideScorer, StoredModel
 from natcat_tf.system.records import digest
 
+type Pairs = tuple[tuple[str, Any], ...]
+
 
 class Classifier:
     """Sorts texts into the labels that you name. It is safe to share between threads.
 
     Labels are a list of names, or a mapping from the name to report to the words to score.
+    A name that is mapped to further labels is their group.
 
     Example:
         model = zoo.load("e5-natcat")
@@ -135,10 +139,10 @@ class Classifier:
         texts = list(inputs.iterate_texts(texts))
         rows_by_labels = collections.defaultdict(list)
         for row, own in enumerate(inputs.one_for_each(texts, labels, "list of labels")):
-            rows_by_labels[tuple(inputs.describe_labels(own).items())].append(row)
+            rows_by_labels[_hashable(own)].append(row)
         predictions: dict[int, Prediction] = {}
         for shared, rows in rows_by_labels.items():
-            answers = fix(dict(shared)).classify([texts[row] for row in rows])
+            answers = fix(LabelTree(*map(dict, shared))).classify([texts[row] for row in rows])
             predictions.update(zip(rows, answers, strict=True))
         return [predictions[row] for row in range(len(texts))]
 
@@ -159,7 +163,7 @@ class Classifier:
         threshold: float | None = None,
     ) -> FixedClassifier:
         """A classifier with these labels and options, which can be saved or exported."""
-        fixed = self._fixed(tuple(inputs.describe_labels(labels).items()))
+        fixed = self._fixed(*_hashable(labels))
         return fixed.with_options(multi_label=multi_label, min_score=min_score, threshold=threshold)
 
     def adapt(
@@ -239,10 +243,14 @@ class Classifier:
 
         return export_open(Path(path), self.engine, self.calibration)
 
-    def _fix_labels(self, labels: tuple[tuple[str, str], ...]) -> FixedClassifier:
+    def _fix_labels(self, labels: Pairs, ancestors: Pairs) -> FixedClassifier:
         engine = self.engine.with_labels(dict(sorted(labels)))
         settings = FixedLabels(
-            labels=dict(labels), multi_label=False, threshold=None, temperature=self.temperature
+            labels=dict(labels),
+            multi_label=False,
+            threshold=None,
+            temperature=self.temperature,
+            ancestors=dict(ancestors),
         )
         head = self.calibration.applied_to(engine.head())
         return FixedClassifier(self.stored, engine, settings, head)
@@ -257,6 +265,11 @@ def classifier_of(stored: StoredModel, engine: Engine) -> Classifier | FixedClas
     if stored.manifest.fixed:
         return FixedClassifier.restore(stored, engine)
     return Classifier(stored, engine)
+
+
+def _hashable(labels: Labels) -> tuple[Pairs, Pairs]:
+    described = inputs.describe_labels(labels)
+    return tuple(described.items()), tuple(ancestors_of(described).items())
 
 
 def _independent(model: Classifier | FixedClassifier) -> Classifier | FixedClassifier:

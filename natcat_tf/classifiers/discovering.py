@@ -18,6 +18,7 @@ from natcat_tf.models.dual_encoder import DualEncoderEngine
 from natcat_tf.models.engine import Engine
 from natcat_tf.runtime.opening import shared_engine
 from natcat_tf.storage import catalogue
+from natcat_tf.storage.manifest import FixedLabels
 from natcat_tf.storage.names import CATEGORIES
 from natcat_tf.storage.stored_model import StoredModel
 from natcat_tf.system.cache import cache_dir
@@ -54,7 +55,7 @@ def discover(
         n_labels,
         _known_names(stored, engine),
         functools.partial(_embed_names, engine),
-        [*labelled.labels, *labelled.settings.labels.values()] if labelled else [],
+        _taken_names(labelled.settings) if labelled else [],
     )
     total = int(readable.sum())
     return [Topic(name, len(rows) / total, rows.tolist()) for name, rows in groups]
@@ -85,6 +86,11 @@ def _fits(classifier: FixedClassifier, texts: EncodedTexts) -> np.ndarray:
     ]
     taught = [row for row, columns in classifier.lessons.found_in(texts.pile).items() if columns]
     return np.concatenate(passes) | np.isin(texts.pile.first_copy, taught)
+
+
+def _taken_names(settings: FixedLabels) -> list[str]:
+    groups = dict.fromkeys(itertools.chain(*settings.ancestors.values()))
+    return [*settings.labels, *settings.labels.values(), *groups]
 
 
 def _known_names(stored: StoredModel, engine: DualEncoderEngine) -> Names:

@@ -8,6 +8,7 @@ import numpy as np
 
 from natcat_tf.classifiers.classifier import Classifier
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
+from natcat_tf.classifiers.label_tree import LabelTree
 from natcat_tf.models.decision import Calibration
 from natcat_tf.models.ensemble import EnsembleConfig, OutsideEngine
 from natcat_tf.runtime.opening import engine_of
@@ -59,5 +60,8 @@ def ensemble_of(models: Sequence[Any]) -> Classifier | FixedClassifier:
     if own is None:
         return ensemble
     return ensemble.with_labels(
-        own.labels, multi_label=own.multi_label, min_score=own.min_score, threshold=own.threshold
+        LabelTree(own.labels, own.ancestors),
+        multi_label=own.multi_label,
+        min_score=own.min_score,
+        threshold=own.threshold,
     )

@@ -15,11 +15,13 @@ from natcat_tf.classifiers.chunks import embed_texts, in_chunks
 from natcat_tf.classifiers.encoded_texts import Caching, EncodedTexts, encode, is_encoded
 from natcat_tf.classifiers.explanation import Explanation
 from natcat_tf.classifiers.inputs import Labels, Text
+from natcat_tf.classifiers.nesting import nested
 from natcat_tf.classifiers.prediction import Prediction
 from natcat_tf.classifiers.suspect import Suspect
 from natcat_tf.classifiers.topic import Topic
 from natcat_tf.models.decision import Head
 from natcat_tf.models.engine import Engine, Features
+from natcat_tf.models.hierarchy import Hierarchy
 from natcat_tf.runtime import blas
 from natcat_tf.runtime.opening import shared_engine, with_own_labels
 from natcat_tf.storage import saving
@@ -257,8 +259,17 @@ class FixedClassifier:
         with blas.one_thread():
             return self.head(features.values, features.blank)
 
+    @functools.cached_property
+    def _hierarchy(self) -> Hierarchy | None:
+        return self.settings.hierarchy()
+
     def _predict(self, features: Features) -> Iterator[Prediction]:
-        logits, settings = self._logits(features), self.settings
+        logits = self._logits(features)
+        flat = self._among_labels(features, logits)
+        return nested(flat, logits, self.settings, self._hierarchy) if self._hierarchy else flat
+
+    def _among_labels(self, features: Features, logits: np.ndarray) -> Iterator[Prediction]:
+        settings = self.settings
         decision = settings.decide(logits)
         for row, best in enumerate(decision.best.tolist()):
             truncated = bool(features.truncated[row])

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import Any
 
+from natcat_tf.classifiers import label_tree
 from natcat_tf.system.missing import Text as Text
 from natcat_tf.system.missing import is_one_text
 from natcat_tf.text.wording import MAX_LABEL_CHARACTERS
 
-type Labels = Iterable[str] | Mapping[str, str]
+type Labels = Iterable[str] | Mapping[str, str | Labels]
 
 MAX_LABELS = 100_000
 
@@ -54,6 +55,8 @@ def describe_labels(labels: Labels) -> dict[str, str]:
             'Expected labels as a list or a mapping, such as ["sports", "business"]; a string is '
             f"never split. Received: {_show(labels)}"
         )
+    if label_tree.is_nested(labels):
+        return _described_tree(labels)
     pairs = labels.items() if isinstance(labels, Mapping) else ((name, name) for name in labels)
     described: dict[str, str] = {}
     for name, words in itertools.islice(pairs, MAX_LABELS + 1):
@@ -66,7 +69,17 @@ def describe_labels(labels: Labels) -> dict[str, str]:
         raise ValueError("Expected at least one label. Received no labels.")
     if len(described) > MAX_LABELS:
         raise ValueError(f"Expected at most {MAX_LABELS:,} labels. Received more.")
-    return described
+    ancestors = label_tree.ancestors_of(labels)
+    return label_tree.LabelTree(described, ancestors) if ancestors else described
+
+
+def _described_tree(labels: Labels) -> dict[str, str]:
+    leaves = list(itertools.islice(label_tree.walk(labels), MAX_LABELS + 1))
+    for path, words in leaves:
+        for part in (*path, words):
+            _check_label(part)
+    plain = [(tuple(map(str.__str__, path)), words) for path, words in leaves]
+    return describe_labels(label_tree.label_tree(plain))
 
 
 def _check_label(label: object) -> None:

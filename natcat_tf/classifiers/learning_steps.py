@@ -11,6 +11,7 @@ import numpy as np
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.answers import Named, in_columns, new_labels, read_answers
 from natcat_tf.classifiers.inputs import Labels
+from natcat_tf.classifiers.label_tree import ancestors_of, merged_ancestors
 from natcat_tf.classifiers.suspect import Suspect
 from natcat_tf.learning import audit, calibration, review, validation
 from natcat_tf.learning.adaptation import Adaptation
@@ -138,6 +139,10 @@ def _with_more_labels(
                 f"Expected the label {name!r} to keep its words, {own[name]!r:.60}; to change "
                 f"them, adapt the model afresh. Received: {given[name]!r:.60}"
             )
+    ancestors = merged_ancestors(own | given, classifier.settings.ancestors, ancestors_of(given))
+    if ancestors != classifier.settings.ancestors:
+        regrouped = copy.replace(classifier.settings, ancestors=ancestors, guarantee=None)
+        classifier = copy.replace(classifier, settings=regrouped)
     learner = _learner(classifier)
     if not (new := {name: words for name, words in given.items() if name not in own}):
         return classifier, learner

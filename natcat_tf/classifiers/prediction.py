@@ -41,8 +41,23 @@ class Prediction:
     labels: tuple[str, ...]
     truncated: bool = False
 
+    @property
+    def path(self) -> tuple[str, ...]:
+        """The way down to `label`, which is its last part. It is empty if there is no label."""
+        return () if self.label is None else (self.label,)
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"scores": self.scores}
 
 
 Prediction.scores = _BuiltWhenRead()  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class NestedPrediction(Prediction):
+    """Among labels in groups. `scores` has the groups too, after the labels.
+
+    Where the best label misses `min_score`, `label` and `score` are the deepest sure group's.
+    """
+
+    path: tuple[str, ...] = ()

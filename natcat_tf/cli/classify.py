@@ -1,5 +1,6 @@
 """`natcat classify`."""
 
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,11 +52,13 @@ def command(
 def _annotator(classifier: FixedClassifier, top_k: int, all_scores: bool) -> table_job.Annotator:
     multi_label = classifier.settings.multi_label
     top_k = min(top_k, len(classifier.labels))
-    scored = classifier.labels if all_scores else ()
+    groups = dict.fromkeys(itertools.chain(*classifier.settings.ancestors.values()))
+    scored = [*classifier.labels, *groups] if all_scores else ()
     columns = {
         "label": str,
         "score": float,
         **({"labels": list} if multi_label else {}),
+        **({"path": list} if groups else {}),
         "truncated": bool,
         **table_job.ranked_columns(top_k),
         **{f"score_{name}": float for name in scored},
@@ -66,6 +69,7 @@ def _annotator(classifier: FixedClassifier, top_k: int, all_scores: bool) -> tab
             prediction.label,
             short(prediction.score),
             *([list(prediction.labels)] if multi_label else []),
+            *([list(prediction.path)] if groups else []),
             bool(prediction.truncated),
             *table_job.ranked_cells(prediction.scores if top_k else {}, top_k),
             *(short(prediction.scores.get(name)) for name in scored),

@@ -62,9 +62,10 @@ def command(
     click.echo(_table(topics, pile.texts) if topics else "Every text fits one of the labels.")
     if output:
         old = labelled.settings.labels if labelled else {}
+        ancestors = labelled.settings.ancestors if labelled else {}
         new = {topic.label: topic.label for topic in topics if topic.label not in old}
         with target.binary_file() as written:
-            written.write(label_lines(old | new).encode())
+            written.write(label_lines(old | new, ancestors).encode())
         click.echo(f"Wrote {output}. Edit it as you like, and give it to --labels-file.", err=True)
 
 

@@ -10,6 +10,7 @@ import click
 from natcat_tf import tables
 from natcat_tf.tables.formats import FORMATS
 from natcat_tf.tables.layout import QUOTINGS
+from natcat_tf.tables.outline import as_mapping
 
 if TYPE_CHECKING:
     from natcat_tf.classifiers.fixed_classifier import FixedClassifier
@@ -36,7 +37,8 @@ label = click.option(
 labels_file = click.option(
     "--labels-file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="One label a line, as `name` or `name: description`; or a table or JSON of them.",
+    help="One label a line, as `name` or `name: description`, indented under any group; or a table "
+    "or JSON of them.",
 )
 multi_label = click.option(
     "--multi-label/--single-label",
@@ -107,8 +109,7 @@ def read_labels(label: tuple[str, ...], labels_file: Path | None) -> dict[str, s
 
     from natcat_tf.classifiers.inputs import describe_labels
 
-    describe_labels([name for name, _ in pairs])  # A mapping would hide a repeated name.
-    return describe_labels(dict(pairs))
+    return describe_labels(as_mapping(pairs))
 
 
 def require_labels(model: str, labels: dict[str, str] | None) -> None:

@@ -10,7 +10,7 @@ MOST_LABELS = 30  # Of a model's own categories; labels that the user named are 
 class Summary:
     def __init__(self, labels: Iterable[str]) -> None:
         self.labels = collections.Counter(dict.fromkeys(labels, 0))
-        self.shown = len(self.labels) or MOST_LABELS
+        self.named = bool(self.labels)
         self.rows = self.blank = self.unlabelled = self.cut = 0
 
     def add(self, result: dict[str, Any]) -> None:
@@ -23,14 +23,15 @@ class Summary:
 
     def __str__(self) -> str:
         counts = self.labels.most_common()
-        others = sum(count for _, count in counts[self.shown :])
+        shown = len(counts) if self.named else MOST_LABELS
+        others = sum(count for _, count in counts[shown:])
         asides = {
-            f"({len(counts) - self.shown:,} other labels)": others,
+            f"({len(counts) - shown:,} other labels)": others,
             "(no label fits)": self.unlabelled,
             "(no text)": self.blank,
             "(too long: labelled by how they start)": self.cut,
         }
-        counts = counts[: self.shown] + [aside for aside in asides.items() if aside[1]]
+        counts = counts[:shown] + [aside for aside in asides.items() if aside[1]]
         return count_table(f"{self.rows:,} row{'' if self.rows == 1 else 's'}:", counts)
 
 

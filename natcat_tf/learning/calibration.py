@@ -78,9 +78,14 @@ def _best_and_best_wrong(
 ) -> np.ndarray:
     """The highest score of each row's labels, and of its wrong ones; -1 where it has none."""
     found = [np.zeros((2, 0))]
+    hierarchy = learner.settings.hierarchy() if learner.competing else None
     for part, decision in learner.decisions(pile, rows, min_score=0.0):
         given = answer_matrix([answers[row] for row in part.tolist()], learner.labels).toarray()
         scores = np.where(learner.chosen(decision), decision.scores, -1)
+        if hierarchy:  # Above the best label's score, any group that is sure may be the answer.
+            totals, best = hierarchy.totals(decision.scores), scores.max(axis=1, keepdims=True)
+            scores = np.hstack([scores, np.where((best >= 0) & (totals > best), totals, -1)])
+            given = np.hstack([given, hierarchy.maxima(given)])
         found.append(np.stack([scores.max(axis=1), np.where(given, -1, scores).max(axis=1)]))
     return np.concatenate(found, axis=1)
 

@@ -1,5 +1,6 @@
 """`manifest.json`: everything about a stored model but its arrays."""
 
+import copy
 import os
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from natcat_tf.models.decision import Calibration, Decision, decide
+from natcat_tf.models.hierarchy import Hierarchy
 from natcat_tf.models.registry import AnyKind
 from natcat_tf.storage import migrations
 from natcat_tf.storage.names import MANIFEST
@@ -47,6 +49,10 @@ class FixedLabels(Record, frozen=True, omit_defaults=True):
     temperature: Positive
     min_score: Share | None = None
     guarantee: Guarantee | None = None
+    ancestors: dict[str, tuple[str, ...]] = {}  # Of each label that is in a group, topmost first.
+
+    def hierarchy(self) -> Hierarchy | None:
+        return Hierarchy(sorted(self.labels), self.ancestors) if self.ancestors else None
 
     def decide(self, logits: Tensor) -> Decision:
         return decide(
@@ -55,6 +61,12 @@ class FixedLabels(Record, frozen=True, omit_defaults=True):
             multi_label=self.multi_label,
             threshold=self.threshold,
             min_score=self.min_score,
+        )
+
+    def decide_with_groups(self, logits: Tensor, hierarchy: Hierarchy) -> Decision:
+        """Over the hierarchy's `names`, for labels that compete."""
+        return hierarchy.with_groups(
+            copy.replace(self, min_score=None).decide(logits), self.min_score
         )
 
 

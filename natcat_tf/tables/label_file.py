@@ -3,10 +3,11 @@
 import json
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from natcat_tf.tables import columns, formats
+from natcat_tf.tables import columns, formats, outline
+from natcat_tf.tables.outline import Outline
 from natcat_tf.tables.reading import open_table
 from natcat_tf.tables.source import Source
 
@@ -21,30 +22,46 @@ _DESCRIPTION = re.compile(
 _MOST_TITLE_ROWS = 10
 
 
-def read_label_file(path: Path) -> list[tuple[str, str]]:
-    """Each label's name and the words to score: its description, or else its name."""
+def read_label_file(path: Path) -> Outline:
+    """Each label's name and the words to score: its description, or else its name.
+
+    A group has, in the place of words, such a list of what is in it.
+    """
     format = formats.SUFFIXES.get(formats.suffix(path), "txt")
     pairs = _from_json(path) if format == "json" else _from_table(path, format)
     if not pairs:
         raise ValueError(f"Expected labels in {path}. Received none.")
-    return [(name.strip(), words.strip() or name.strip()) for name, words in pairs]
+    return _trimmed(pairs)
 
 
-def label_lines(labels: Mapping[str, str]) -> str:
+def label_lines(labels: Mapping[str, str], ancestors: Mapping[str, Sequence[str]]) -> str:
     """The text of a labels file."""
-    if unfit := [name for name in labels if re.search(r"[\t\r\n]|:(\s|$)", name)]:
+    paths = {name: (*ancestors.get(name, ()), name) for name in labels}
+    nodes = dict.fromkeys(path[: end + 1] for path in paths.values() for end in range(len(path)))
+    if unfit := [node[-1] for node in nodes if re.search(r"[\t\r\n]|:(\s|$)", node[-1])]:
         raise ValueError(f"Expected names that fit a line before a colon. Received: {unfit[0]!r}")
-    lines = [
-        name if words == name else f"{name}: {' '.join(words.split())}"
-        for name, words in labels.items()
-    ]
-    rows = [[*line.split(": ", 1), ""][:2] for line in lines]
-    if _is_header(rows[0], 0, rows, is_a_list=True):  # The first label would be taken for one.
-        lines.insert(0, "label: description")
+    rank, lines = {node[-1]: place for place, node in enumerate(nodes)}, []
+    for *above, name in sorted(nodes, key=lambda node: [rank[part] for part in node]):
+        words = labels.get(name, name)
+        described = name if words == name else f"{name}: {' '.join(words.split())}"
+        lines.append(" " * outline.MIN_INDENT * len(above) + described)
+    rows = list(map(outline.name_and_words, lines))
+    if not ancestors and _is_header(rows[0], 0, rows, is_a_list=True):
+        lines.insert(0, "label: description")  # Or the first label would be taken for a header.
     return "".join(f"{line}\n" for line in lines)
 
 
-def _from_table(path: Path, format: str) -> list[tuple[str, str]]:
+def _trimmed(pairs: Outline) -> Outline:
+    return [
+        (
+            name.strip(),
+            (value.strip() if isinstance(value, str) else _trimmed(value)) or name.strip(),
+        )
+        for name, value in pairs
+    ]
+
+
+def _from_table(path: Path, format: str) -> Outline:
     try:
         with open_table(path, {}, format="txt" if format == "txt" else None, header=False) as table:
             width = range(len(table.columns))
@@ -61,7 +78,10 @@ def _from_table(path: Path, format: str) -> list[tuple[str, str]]:
     rows = [[row[index] for index in filled] for row in rows if any(row)]
     rows = [row for row in rows if not row[0].startswith("```")]  # As pasted from a chat.
     if len(filled) == 1:
-        rows = [[*re.split(r"\t|:(?:\s|$)", line.strip(), maxsplit=1), ""][:2] for (line,) in rows]
+        lines = [line for (line,) in rows]
+        if outline.is_outline(lines):
+            return outline.read_outline(lines, path)
+        rows = list(map(outline.name_and_words, lines))
     for at, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         if _is_header(row, at, rows, is_a_list=format == "txt"):
             if format in ("csv", "tsv"):  # The last cell's commas may have no quotes.
@@ -112,20 +132,24 @@ def _under_header(header: list[str], rows: list[list[str]], path: Path) -> list[
     return [(row[name], row[described[0]] if described else "") for row in rows if any(row)]
 
 
-def _from_json(path: Path) -> list[tuple[str, str]]:
+def _from_json(path: Path) -> Outline:
     with path.open("rb") as file:
         text = "".join(Source(str(path), file).text_blocks())
     try:
         items = json.loads(text, object_pairs_hook=list)  # As pairs, so that a repeat shows.
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"Expected JSON in {path}. Received: {error}") from error
     if items and isinstance(items, list) and all(isinstance(item, list) for item in items):
         return _from_table(path, "jsonl")
-    if isinstance(items, list):
-        pairs = [item if isinstance(item, tuple) else (item, "") for item in items]
-        if all(isinstance(part, str) for pair in pairs for part in pair):
-            return pairs
-    raise ValueError(
-        f"Expected a list of names, or an object of names and descriptions, in {path}. "
-        f"Received: {text[:60]!r}"
-    )
+
+    def pairs(value: object, depth: int) -> Outline:
+        if isinstance(value, list) and depth < outline.MAX_DEPTH:
+            found = [item if isinstance(item, tuple) else (item, "") for item in value]
+            if all(isinstance(name, str) for name, _ in found):
+                return [(n, v if isinstance(v, str) else pairs(v, depth + 1)) for n, v in found]
+        raise ValueError(
+            f"Expected a list of names, or an object of names and descriptions, in {path}. "
+            f"Received: {text[:60]!r}"
+        )
+
+    return pairs(items, 0)

@@ -20,7 +20,7 @@ class Fixed:
         self.multi_label, self.threshold = multi_label, threshold or 0
         self.weights = os.environ.get("FAKE_WEIGHTS", "")
         self.fingerprint = repr((labels, multi_label, threshold, self.weights))
-        self.settings = types.SimpleNamespace(multi_label=multi_label)
+        self.settings = types.SimpleNamespace(multi_label=multi_label, ancestors={})
         self.engine = types.SimpleNamespace(forget=self.forget)
         self.calls, self.memory = 0, ""
 

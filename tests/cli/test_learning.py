@@ -1,6 +1,7 @@
 """`discover`, `review`, `adapt` going on, `--accuracy` and `audit`, through their files."""
 
 import csv
+import json
 import shlex
 from pathlib import Path
 
@@ -78,7 +79,7 @@ def test_discovered_labels_are_shown_and_written_for_labels_file(natcat):
 @pytest.mark.parametrize("first", [("label", "label"), ("name", "description"), ("a,b", "c: d")])
 def test_a_written_labels_file_reads_back_the_same(tmp_path, first):
     labels = dict([first, ("café", "café"), ("T2", "bills, refunds")])
-    (tmp_path / "labels.txt").write_text(label_lines(labels), encoding="utf-8")
+    (tmp_path / "labels.txt").write_text(label_lines(labels, {}), encoding="utf-8")
     assert dict(read_label_file(tmp_path / "labels.txt")) == labels
 
 
@@ -164,3 +165,16 @@ def test_a_second_command_does_not_encode_the_file_again(natcat, monkeypatch):
     natcat("review tickets.csv -m teams")
     natcat("audit tickets.csv --target-column team")
     natcat("classify tickets.csv -m teams")
+
+
+def test_an_indented_labels_file_gives_paths_through_every_step(natcat):
+    Path("tree.txt").write_text("money\n  business\n  tax: prices\nplay\n  sports\n")
+    natcat("adapt tickets.csv --labels-file tree.txt --target-column team -o tree")
+    natcat("classify tickets.csv -m tree --all-scores -o out.jsonl")
+    groups = {"business": "money", "sports": "play"}
+    for row in map(json.loads, Path("out.jsonl").read_text().splitlines()):
+        assert row["predicted_path"] == [groups[row["team"]], row["team"]]
+        parts = row["predicted_score_business"] + row["predicted_score_tax"]
+        assert row["predicted_score_money"] == pytest.approx(parts, abs=2e-4)
+    natcat("discover tickets.csv -m tree -o again.txt")
+    assert Path("again.txt").read_text() == Path("tree.txt").read_text()

@@ -1,6 +1,7 @@
 import pytest
 
 from natcat_tf.tables import read_answers, read_label_file
+from natcat_tf.tables.label_file import label_lines
 
 
 @pytest.mark.parametrize(
@@ -41,3 +42,27 @@ def test_non_answers_are_unanswered_unless_named_as_labels(save):
     assert (found.labels, found.answers[2:]) == (["bug", "none"], [set()] * 9)
     named = read_answers(path, ["bug", "none", "N/A"], separator="/")
     assert named.answers[2:6] == [{"N/A"}, {"N/A"}, set(), set()]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "billing\n  refund: money back\n  cards\n    lost\nbug\n"),
+        ("a.txt", "\ufeffbilling:\r\n\trefund\tmoney back\r\n\r\n\tcards\r\n\t\tlost\r\n bug"),
+        ("a.txt", "  - billing\n      - refund: money back\n     - cards\n        * lost\n  - bug"),
+        ("a.json", '{"billing": {"refund": "money back", "cards": ["lost"]}, "bug": []}'),
+    ],
+)
+def test_indented_labels_are_in_groups(save, name, content):
+    billing = [("refund", "money back"), ("cards", [("lost", "lost")])]
+    assert read_label_file(save(name, content)) == [("billing", billing), ("bug", "bug")]
+
+
+@pytest.mark.parametrize("content", ["sales\n bug\n", "    sales\n    bug\n", "\tsales\nbug"])
+def test_stray_spaces_make_no_group(save, content):
+    assert read_label_file(save("a.txt", content)) == [("sales",) * 2, ("bug",) * 2]
+
+
+def test_groups_are_written_as_they_are_read(save):
+    labels, ancestors = {"a": "a", "b": "words", "c": "c"}, {"a": ("x", "y"), "c": ("x",)}
+    assert label_lines(labels, ancestors) == "x\n  y\n    a\n  c\nb: words\n"
