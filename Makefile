@@ -57,10 +57,10 @@ $(INSTALLED): requirements.txt setup.py .venv/pyvenv.cfg
 	$(UV) pip install --quiet --python $(@D)/bin/python -r $<
 	@touch $@
 
-# The newest TF Serving is older than our TensorFlow, and has no build for our Python.
+# The TensorFlow of the newest TF Serving has no build for our Python, and fails on NumPy 2.6.
 $(SERVING)/installed: .venv/pyvenv.cfg
-	$(UV) venv --clear --python 3.13 $(SERVING)
-	$(UV) pip install --python $(SERVING)/bin/python "tensorflow==2.21.*" "tensorflow-text==2.21.*"
+	$(UV) venv --clear --python ">=3.10,<3.14" $(SERVING)
+	$(UV) pip install --python $(SERVING)/bin/python "tensorflow==2.21.*" "tensorflow-text==2.21.*" "numpy<2.6"
 	@touch $@
 
 # From outside the project, where pyenv would insist on .python-version.

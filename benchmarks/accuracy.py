@@ -1,6 +1,7 @@
 """Each system's CatEval-10 on the same cut texts. Scores are cached, so a stopped run resumes."""
 
 import contextlib
+import copy
 import dataclasses
 import functools
 import statistics
@@ -39,9 +40,7 @@ def standard_sample() -> Suite:
 def sample(count: int) -> list[Task]:
     """The first `count` texts of each task, cut."""
     return [
-        dataclasses.replace(
-            task, texts=cut(list(task.texts[:count]), TOKEN_LIMIT), gold=task.gold[:count]
-        )
+        copy.replace(task, texts=cut(list(task.texts[:count]), TOKEN_LIMIT), gold=task.gold[:count])
         for task in standard_sample()
     ]
 

@@ -18,7 +18,7 @@ from benchmarks.systems import SAVED_MODEL, STOCK, System
 from benchmarks.timing import seconds
 from benchmarks.workload import BASE, VARIED, Cell, read_workload
 
-Figures = dict[str, Any]
+type Figures = dict[str, Any]
 
 MAX_CELL_SECONDS = 60
 FILE_ROWS = 128

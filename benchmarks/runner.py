@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-Score = Callable[[list[str]], np.ndarray]
-Classify = Callable[[list[str]], Any]
+type Score = Callable[[list[str]], np.ndarray]
+type Classify = Callable[[list[str]], Any]
 
 
 class Runner:

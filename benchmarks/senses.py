@@ -22,7 +22,7 @@ from natcat_tf.training import devices
 from natcat_tf.training.labelled import read_examples
 from natcat_tf.training.loop import Trainer
 from natcat_tf.training.recipe import read_recipe
-from natcat_tf.training.sense_batches import SenseCourse
+from natcat_tf.training.sense_batches import SenseObjective
 from natcat_tf.training.supervised import untrained_engine
 from natcat_tf.training.workspace import Workspace
 
@@ -63,8 +63,12 @@ def step() -> None:
     for senses in ("none", "pwsd"):
         space, engine = untrained(senses)
         rows = np.arange(len(texts))
-        course = SenseCourse(engine.network, space.recipe, engine.inputs(texts), rows % 4, rows)
-        calls[senses] = Trainer(engine.network, space.recipe.training, course, space.strategy).step
+        objective = SenseObjective(
+            engine.network, space.recipe, engine.inputs(texts), rows % 4, rows
+        )
+        calls[senses] = Trainer(
+            engine.network, space.recipe.training, objective, space.strategy
+        ).step
     compare("A training step", ROUNDS, calls)
 
 

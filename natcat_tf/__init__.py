@@ -13,6 +13,10 @@ _IMPORTED_WHEN_USED = ("baselines", "ensemble", "evaluation", "prediction", "sen
 wrapt.register_post_import_hook(
     lambda _: importlib.import_module("tfds_builders"), "tensorflow_datasets"
 )
+# So does the class that `keras.saving.load_model` needs.
+wrapt.register_post_import_hook(
+    lambda _: importlib.import_module(f"{__name__}.classifiers.keras_model"), "keras"
+)
 
 
 def __getattr__(name: str) -> ModuleType:

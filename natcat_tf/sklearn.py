@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from natcat_tf.classifiers import inputs
+from natcat_tf.classifiers.one_hot import named_targets
 from natcat_tf.storage import catalogue
 from natcat_tf.storage.names import LESSONS
 from natcat_tf.system.missing import is_missing
@@ -63,9 +64,11 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         self.threshold = threshold
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """In `y`, None, NaN, a blank string, or -1 where it is no class, means not known."""
-        targets = None if y is None else list(_one_column(y))
-        words = self._words(targets)
+        """In `y`, None, NaN, a blank string, or -1 where it is no class, means not known.
+
+        `y` may also number the sorted classes from 0, or be one-hot with their columns.
+        """
+        targets, words = self._targets_and_words(y)
         pinned = PinnedModel.of(self.model)
         if pinned.has_labels:
             raise ValueError(f"Expected a model that has no labels yet. Received: {pinned.name}")
@@ -116,6 +119,23 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
     def _classify(self, X: Any) -> list[Prediction]:
         return self.classifier_.classify(_texts(X))
 
+    def _targets_and_words(self, y: Any) -> tuple[list[Any] | None, dict[Any, str]]:
+        if y is None:
+            return None, self._words(None)
+        if len(getattr(y := _one_column(y), "shape", ())) == 2:
+            if self.labels is None:
+                raise ValueError("Expected labels for the columns of a one-hot y. Received none.")
+            words = self._words(None)
+            return list(named_targets(y, sorted(words), multi_label=False)), words
+        targets = list(inputs.python_values(y))
+        words = self._words(targets)
+        known = {each for each in targets if isinstance(each, Hashable) and not _is_unknown(each)}
+        # Ensembles and `cross_val_predict` number the sorted classes. Were one absent, the numbers
+        # would not tell which.
+        if known == set(range(len(words))) != words.keys():
+            return targets, {number: words[key] for number, key in enumerate(sorted(words))}
+        return targets, words
+
     def _words(self, targets: list[Any] | None) -> dict[Any, str]:
         if isinstance(self.labels, Mapping):
             return dict(self.labels)
@@ -135,7 +155,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
 
 def _one_column(values: Any) -> Any:
     """A table of one column, as `ColumnTransformer` passes on, counts as that column."""
-    is_column = getattr(values, "ndim", None) == 2 and values.shape[1] == 1
+    is_column = getattr(values, "shape", ())[1:] == (1,)
     return np.asarray(values)[:, 0] if is_column else values
 
 

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -28,6 +30,19 @@ def imports(folder):
 def test_the_table_names_every_part():
     parts = {path.stem for path in (ROOT / "natcat_tf").iterdir() if path.name[0] != "_"}
     assert parts == set(ROW)
+
+
+def test_few_modules_lie_loose():
+    assert len(list((ROOT / "natcat_tf").glob("*.py"))) <= 6
+
+
+def test_the_bare_import_is_light_and_has_the_zoo():
+    program = (
+        "import sys, natcat_tf; assert 'numpy' not in sys.modules;"
+        "assert 'e5-natcat' in natcat_tf.zoo.list_models();"
+        "assert not {'keras', 'tensorflow'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_imports_go_one_way():

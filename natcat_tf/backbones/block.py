@@ -12,8 +12,8 @@ from keras import ops
 
 from natcat_tf.text.arrays import Tensor
 
-KeysAndValues = tuple[Tensor, Tensor]
-Dropout = Callable[[Tensor], Tensor]
+type KeysAndValues = tuple[Tensor, Tensor]
+type Dropout = Callable[[Tensor], Tensor]
 
 DENSE_PATHS = {
     "query": "query",

@@ -116,7 +116,7 @@ class Encoder(keras.Layer):
     def apply_trained_weights(self, weights: Mapping[str, np.ndarray]) -> None:
         """Takes `trained_weights()`. Adapters are merged, so that they cost nothing to run."""
         by_path = {weight.path: weight for weight in self.backbone.weights}
-        for name, value in weights.items():
+        for name, value in sorted(weights.items()):  # Whole weights first, then adapters.
             if name.startswith("backbone."):
                 by_path[name.removeprefix("backbone.")].assign(value)
             elif name.startswith("lora.") and name.endswith(".down"):

@@ -13,6 +13,7 @@ from natcat_tf.models.language_model import LanguageModel, LanguageModelConfig
 from natcat_tf.storage import backbones
 from natcat_tf.storage.backbones import backbone_key
 from natcat_tf.storage.stored_model import StoredModel
+from natcat_tf.system.gpu import prepare_gpu
 from natcat_tf.system.progress import progress_bar
 from natcat_tf.system.records import digest
 from natcat_tf.text.tokenizer import Ids
@@ -37,6 +38,7 @@ class GPT2:
     @classmethod
     def from_backbone(cls, config: LanguageModelConfig, source: str) -> GPT2:
         """`source` is a folder of Hugging Face files, or `owner/repo`, perhaps with `@revision`."""
+        prepare_gpu()
         folder = Path(source)
         if not folder.is_dir():
             folder = backbones.fetch(backbones.pin(*source.split("@", 1)))
@@ -44,6 +46,7 @@ class GPT2:
 
     @classmethod
     def from_stored(cls, stored: StoredModel) -> GPT2:
+        prepare_gpu()
         config = stored.manifest.network
         if not isinstance(config, LanguageModelConfig):
             raise ValueError(f"Expected a fine-tuned GPT-2. Received: {stored.folder}")

@@ -6,7 +6,7 @@ import functools
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
@@ -25,9 +25,9 @@ from natcat_tf.models.hierarchy import Hierarchy
 from natcat_tf.runtime import blas
 from natcat_tf.runtime.opening import shared_engine, with_own_labels
 from natcat_tf.storage import saving
-from natcat_tf.storage.arrays import encode_arrays
+from natcat_tf.storage.arrays import encode_head
 from natcat_tf.storage.manifest import FixedLabels, Guarantee
-from natcat_tf.storage.names import HEAD, LESSONS
+from natcat_tf.storage.names import LESSONS
 from natcat_tf.storage.stored_model import StoredModel
 from natcat_tf.system.lazy import imported_when_used
 from natcat_tf.system.records import digest
@@ -100,7 +100,7 @@ class FixedClassifier:
     @functools.cached_property
     def fingerprint(self) -> str:
         """Changes whenever an answer could."""
-        return digest(self.stored.fingerprint, self.settings, self.labels, self._encoded_head())
+        return digest(self.stored.fingerprint, self.settings, self.labels, encode_head(self.head))
 
     @property
     def non_commercial(self) -> bool:
@@ -235,8 +235,7 @@ class FixedClassifier:
 
     def to_stored(self) -> StoredModel:
         """What `save` writes."""
-        stored = self.stored.with_files({HEAD: self._encoded_head()})
-        return stored.with_fields(fixed=self.settings, scores={})
+        return self.stored.with_labels(self.settings, self.head)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a folder that `zoo.load` opens. It replaces nothing but an earlier save."""
@@ -247,6 +246,18 @@ class FixedClassifier:
         from natcat_tf.export import export_fixed
 
         return export_fixed(Path(path), self.engine, self.settings, self.head)
+
+    def to_keras(self, *, train: Literal["head", "adapters", "all"] = "adapters") -> Any:
+        """A `keras.Model` from strings to `score`'s logits. `zoo.from_keras` is the way back.
+
+        Args:
+            train: the linear head alone; that and new low-rank adapters; or every weight.
+        """
+        from natcat_tf.classifiers.keras_model import TextClassifier
+
+        network = TextClassifier(train=train)
+        network.open(self.to_stored())
+        return network
 
     def features(self, texts: Any) -> Iterator[Features]:
         """What `head` maps to logits, a chunk of texts at a time."""
@@ -290,9 +301,6 @@ class FixedClassifier:
                 passing,
                 truncated,
             )
-
-    def _encoded_head(self) -> bytes:
-        return encode_arrays({"weights": self.head.weights, "bias": self.head.bias})
 
 
 def _best_first(logits: np.ndarray) -> np.ndarray:

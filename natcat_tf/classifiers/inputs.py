@@ -17,6 +17,13 @@ type Labels = Iterable[str] | Mapping[str, str | Labels]
 MAX_LABELS = 100_000
 
 
+def python_values(values: Any) -> Any:
+    """An Arrow column gives scalars of its own, where others give strings and None."""
+    if hasattr(values, "to_pylist") and not hasattr(values, "columns"):
+        return (value.as_py() for value in values)
+    return values
+
+
 def iterate_texts(texts: Any) -> Iterator[str]:
     """Plain strings from one text or any iterable of them; a missing text is an empty one."""
     tf = sys.modules.get("tensorflow")  # Unless it is imported, no text can be a tensor.
@@ -32,7 +39,7 @@ def iterate_texts(texts: Any) -> Iterator[str]:
         )
     if not isinstance(texts, Iterable):
         raise TypeError(f"Expected a text or an iterable of texts. Received: {_show(texts)}")
-    for row, text in enumerate(texts):
+    for row, text in enumerate(python_values(texts)):
         if not is_one_text(text):
             raise TypeError(f"Expected a string or None in row {row}. Received: {_show(text)}")
         yield str.__str__(text) if isinstance(text, str) else ""
@@ -57,6 +64,7 @@ def describe_labels(labels: Labels) -> dict[str, str]:
         )
     if label_tree.is_nested(labels):
         return _described_tree(labels)
+    labels = python_values(labels)
     pairs = labels.items() if isinstance(labels, Mapping) else ((name, name) for name in labels)
     described: dict[str, str] = {}
     for name, words in itertools.islice(pairs, MAX_LABELS + 1):
@@ -102,6 +110,7 @@ def peek(labels: Any) -> tuple[Any, Any]:
     """The first item of `labels`, if it has one, and `labels` with nothing used up."""
     if not is_label_set(labels):
         return None, labels
+    labels = python_values(labels)
     first = list(itertools.islice(labels, 1))
     whole = itertools.chain(first, labels) if isinstance(labels, Iterator) else labels
     return next(iter(first), None), whole
@@ -110,7 +119,7 @@ def peek(labels: Any) -> tuple[Any, Any]:
 def one_for_each(texts: Sized, values: Iterable[Any], what: str) -> list[Any]:
     if not is_label_set(values) or isinstance(values, Mapping):
         raise TypeError(f"Expected a list with a {what} for each text. Received: {_show(values)}")
-    values = list(values)
+    values = list(python_values(values))
     if len(values) != len(texts):
         raise ValueError(
             f"Expected a {what} for each of the {len(texts):,} texts. Received {len(values):,}."

@@ -54,7 +54,7 @@ class Tagger:
 
     def tag(self, texts: Iterator[str], top_k: int) -> list[Tags]:
         tags = []
-        while chunk := list(itertools.islice(texts, TEXTS_PER_CHUNK)):
+        for chunk in itertools.batched(texts, TEXTS_PER_CHUNK, strict=False):
             vectors, blank, _ = self.engine.embed(chunk)
             raw = vectors @ self.index["weights"] + self.index["bias"] + self.prior
             logits = self.calibration.slope * raw + self.calibration.bias

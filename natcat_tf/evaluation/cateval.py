@@ -10,7 +10,7 @@ import numpy as np
 
 from natcat_tf.evaluation.task import Suite, Task, choose, text_hash
 
-Source = str | os.PathLike[str] | None
+type Source = str | os.PathLike[str] | None
 
 STANDARD_SAMPLE = 1000
 GROUPS = {

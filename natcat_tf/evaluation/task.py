@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-Labels = Sequence[str] | Mapping[str, str]
+type Labels = Sequence[str] | Mapping[str, str]
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,9 @@ def export_open(path: Path, engine: Engine, calibration: Calibration) -> Path:
     )
 
 
-Scorer = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]  # From indices of texts and labels to logits.
+type Scorer = Callable[
+    [tf.Tensor, tf.Tensor], tf.Tensor
+]  # From indices of texts and labels to logits.
 
 
 def _score_each_set(score: Scorer, sets: LabelSets, row_sets: tf.Tensor) -> tf.Tensor:

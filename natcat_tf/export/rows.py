@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from natcat_tf.models.decision import Decision
 
-Outputs = dict[str, tf.Tensor]
+type Outputs = dict[str, tf.Tensor]
 
 
 def best_label(decision: Decision, best_names: tf.Tensor) -> Outputs:

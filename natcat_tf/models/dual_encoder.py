@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -68,8 +68,11 @@ class DualEncoder(Network):
             "text_opening": self.text_opening,
             "label_opening": self.label_opening,
             "scale": self.scale,
-            "even_cosine": float(self.head["even_cosine"]),
+            "even_cosine": float(self.head["even_cosine"].numpy()),
         }
+
+    def idle_weights(self) -> list[Any]:
+        return [*super().idle_weights(), self.head["even_cosine"]]
 
     def signature(self) -> Signature:
         return [((None, None), "int32")] * 2

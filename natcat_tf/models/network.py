@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from natcat_tf.backbones.encoder import Encoder
 
 type Signature = list[tuple[tuple[int | None, ...], str]]  # Each input's shape and dtype.
+type Weights = dict[str, np.ndarray]
 type Traits = dict[str, Any]
 
 
@@ -59,6 +60,10 @@ class Network:
         """Users' checkpoints number the weights in this order."""
         return self.layer.trainable_weights
 
+    def idle_weights(self) -> list[Any]:
+        """Those that fine-tuning a classifier leaves alone, since its features never use them."""
+        return [weight for weight in self.encoder.backbone.weights if "pooled_dense" in weight.path]
+
     def add_head_weight(self, name: str, shape: tuple[int, ...], initializer: Any) -> None:
         self.head[name] = self.layer.add_weight(shape=shape, initializer=initializer, name=name)
 
@@ -73,6 +78,18 @@ class Network:
         self.encoder.apply_trained_weights(weights)
         for name, weight in self.head.items():
             weight.assign(weights[f"head.{name}"])
+
+
+def combined_weights(start: Weights, trained: Weights) -> Weights:
+    """Both changes to the backbone. Adapters that lie side by side add up when merged."""
+    if any(name.startswith("backbone.") for name in trained):
+        return trained
+    both = start | trained
+    for name in start.keys() & trained.keys():
+        if name.startswith("lora."):
+            axis = 1 if name.endswith(".down") else 0
+            both[name] = np.concatenate([start[name], trained[name]], axis)
+    return both
 
 
 class Runtime(Protocol):

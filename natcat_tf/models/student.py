@@ -33,10 +33,17 @@ class Student(DualEncoder):
         encoder.blocks = encoder.blocks[:layers]
         self.add_head_weight("projection", (encoder.hidden_dim,) * 2, "identity")
         self.add_head_weight("offset", (encoder.hidden_dim,), "zeros")
-        # The vocabulary's table is most of the weights, and stays the public backbone's.
-        backbone = encoder.backbone
-        for layer in (backbone.token_embedding, *backbone.transformer_layers[layers:]):
+        for layer in self._frozen_layers():
             layer.trainable = False
+
+    def idle_weights(self) -> list[Any]:
+        frozen = [weight for layer in self._frozen_layers() for weight in layer.weights]
+        return super().idle_weights() + frozen
+
+    def _frozen_layers(self) -> list[Any]:
+        """The vocabulary's table is most of the weights, and stays the public backbone's."""
+        backbone = self.encoder.backbone
+        return [backbone.token_embedding, *backbone.transformer_layers[len(self.encoder.blocks) :]]
 
     def project(self, pooled: Tensor) -> Tensor:
         return ops.matmul(ops.normalize(pooled), self.head["projection"]) + self.head["offset"]

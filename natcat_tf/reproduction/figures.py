@@ -10,7 +10,7 @@ from natcat_tf.evaluation import Evaluation, Suite
 from natcat_tf.evaluation.summary import suite_notes, task_size
 from natcat_tf.training.recipe import Recipe
 
-Figures = dict[str, float]
+type Figures = dict[str, float]
 
 
 def by_task(run: Evaluation) -> Figures:

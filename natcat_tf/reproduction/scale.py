@@ -19,7 +19,7 @@ FROM_DUMPS = {
     "natcat/all": [WIKI, STACK_EXCHANGE, "natcat/reddit"],
 }
 
-Table = dict[str, Any]
+type Table = dict[str, Any]
 
 
 class Scale(Record, frozen=True):

@@ -9,9 +9,9 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable
+from importlib import metadata
 from pathlib import Path
 
-import ai_edge_litert
 import msgspec
 from filelock import FileLock
 
@@ -95,7 +95,9 @@ def _code_checksums() -> list[object]:
     package = Path(__file__).parents[1]
     patterns = ("models/*.py", "backbones/*.py", "text/padding.py", "runtime/lite_converter.py")
     sources = [path for pattern in patterns for path in sorted(package.glob(pattern))]
-    return [ai_edge_litert.__version__, *map(_checksum, sources)]
+    # TensorFlow and Keras have no part in a conversion once it is made. Its traits hold token ids.
+    versions = [metadata.version(name) for name in ("ai-edge-litert", "tokenizers")]
+    return [*versions, *map(_checksum, sources)]
 
 
 @functools.cache

@@ -17,7 +17,7 @@ from natcat_tf.system.muting import muted_if_asked
 MAX_THREADS = 8
 MAX_COPIED_BYTES = 512 * 2**20  # Each interpreter rearranges the weights for itself.
 
-Inputs = Sequence[np.ndarray]
+type Inputs = Sequence[np.ndarray]
 
 _OPEN: weakref.WeakSet[Interpreter] = weakref.WeakSet()
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-import shutil
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from natcat_tf.runtime.lite_runtime import LiteRuntime
 from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
 from natcat_tf.storage.names import HEAD, LESSONS
 from natcat_tf.storage.stored_model import OutsideScorer, StoredModel
+from natcat_tf.system.gpu import prepare_gpu
 from natcat_tf.system.records import digest
 
 type OpenRuntime = Callable[[StoredModel], Runtime]
@@ -109,14 +109,6 @@ class _Parts:
 def _runtime(
     kind: Kind, backbone: Path, fingerprint: str, precision: str, build: Callable[[], Network]
 ) -> Runtime:
-    if precision == "float32" and _has_gpu():
+    if precision == "float32" and prepare_gpu():
         return TensorFlowRuntime(build())
     return LiteRuntime(fingerprint, precision, kind.family(backbone).tokenizer(backbone), build)
-
-
-def _has_gpu() -> bool:
-    if not shutil.which("nvidia-smi"):  # Asking TensorFlow takes seconds.
-        return False
-    import tensorflow as tf
-
-    return bool(tf.config.get_visible_devices("GPU"))

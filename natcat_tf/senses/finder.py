@@ -1,6 +1,6 @@
 """The senses that a classifier attends to."""
 
-import dataclasses
+import copy
 
 from natcat_tf.senses.inventories import load_inventory
 from natcat_tf.senses.lexicon import load_lexicon
@@ -41,4 +41,4 @@ class SenseFinder:
 
     def choose(self, candidates: Candidates, rule: str) -> Disambiguation:
         found = RULES[rule](candidates) if rule in RULES else Disambiguation(None, {}, ())
-        return dataclasses.replace(found, senses=found.senses[: self.limit])
+        return copy.replace(found, senses=found.senses[: self.limit])

@@ -30,7 +30,9 @@ class Entry(NamedTuple):
     domains: tuple[str, ...]
 
 
-Candidates = Sequence[tuple[Word, Sequence[Entry]]]  # A text's words, each with all its senses.
+type Candidates = Sequence[
+    tuple[Word, Sequence[Entry]]
+]  # A text's words, each with all its senses.
 
 
 @dataclasses.dataclass(frozen=True)

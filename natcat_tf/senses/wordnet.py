@@ -10,7 +10,7 @@ from typing import Any
 from natcat_tf.senses.data_folder import local_copy
 from natcat_tf.system.extras import require
 
-Synset = Any  # NLTK's, which is not imported until it is needed.
+type Synset = Any  # NLTK's, which is not imported until it is needed.
 
 INSTALL = "Install it with: python -m nltk.downloader wordnet"
 _READING = threading.RLock()  # NLTK's reader seeks in files that all threads share.

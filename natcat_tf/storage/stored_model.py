@@ -11,12 +11,14 @@ import numpy as np
 import safetensors
 
 from natcat_tf.backbones.family import BACKBONE_FILES
+from natcat_tf.models.decision import Head
 from natcat_tf.models.network import Network
 from natcat_tf.models.scorer import as_scorer
 from natcat_tf.storage import backbones, catalogue
-from natcat_tf.storage.arrays import decode_arrays
+from natcat_tf.storage.arrays import decode_arrays, encode_head
 from natcat_tf.storage.checksums import sha256, verify
 from natcat_tf.storage.manifest import (
+    FixedLabels,
     Manifest,
     Precision,
     decode_manifest,
@@ -91,6 +93,15 @@ class StoredModel:
         checksums = self.manifest.checksums | {name: sha256(file) for name, file in files.items()}
         listed = self.with_fields(checksums=dict(sorted(checksums.items())))
         return copy.replace(listed, files={**self.files, **files})
+
+    def with_labels(self, settings: FixedLabels, head: Head) -> StoredModel:
+        """The columns of `head` follow the sorted labels."""
+        return self.with_files({HEAD: encode_head(head)}).with_fields(fixed=settings, scores={})
+
+    def in_memory(self) -> StoredModel:
+        """So that it outlasts its folder."""
+        members = tuple(m.in_memory() if isinstance(m, StoredModel) else m for m in self.members)
+        return copy.replace(self, files={n: self.read(n) for n in self.files}, members=members)
 
     def with_precision(self, precision: Precision) -> StoredModel:
         members = tuple(member.with_precision(precision) for member in self.members)

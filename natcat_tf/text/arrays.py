@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-Tensor = Any
+type Tensor = Any
 
 
 def operations(array: Tensor) -> Any:

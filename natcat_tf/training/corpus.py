@@ -15,8 +15,8 @@ from natcat_tf.training.recipe import Data
 from natcat_tf.training.word_lists import CATCH_ALLS, topics
 
 # Probabilities [rows, labels] that labels fit some of a corpus's texts.
-Opinion = Callable[[Sequence[int], Sequence[str]], np.ndarray]
-Kinds = Callable[[str], tuple[str, ...]]
+type SoftTargets = Callable[[Sequence[int], Sequence[str]], np.ndarray]
+type Kinds = Callable[[str], tuple[str, ...]]
 
 TOPIC_SHARE = 0.5
 KIND_SHARE = 0.55
@@ -30,8 +30,8 @@ class Corpus:
     negatives: list[str]  # Drawn from evenly, so a name's repeats are its weight.
     catch_alls: tuple[str, ...] = CATCH_ALLS
     ordered: bool = False  # Whether neighbours belong in one batch.
-    opinion: Opinion | None = None
-    opinion_weight: float = 0.0
+    soft_targets: SoftTargets | None = None
+    soft_weight: float = 0.0
     near_misses: list[list[str]] | None = None  # For each text, labels that almost fit.
     related: Callable[[str], list[str]] | None = None  # For a label, others like it.
 

@@ -2,9 +2,12 @@
 
 import tensorflow as tf
 
+from natcat_tf.system.gpu import prepare_gpu
+
 
 def choose_strategy() -> tf.distribute.Strategy:
     """Call this before any other TensorFlow work: workers cannot connect afterwards."""
+    prepare_gpu()
     if tf.distribute.cluster_resolver.TFConfigClusterResolver().cluster_spec().jobs:
         return tf.distribute.MultiWorkerMirroredStrategy()
     devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")

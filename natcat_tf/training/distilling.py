@@ -1,6 +1,6 @@
-"""Gives corpora a teacher's opinion, and the near misses that it finds for each text."""
+"""Gives corpora a teacher's probabilities, and the near misses that it finds for each text."""
 
-import dataclasses
+import copy
 import functools
 from collections.abc import Sequence
 
@@ -34,7 +34,7 @@ def with_teacher(corpora: list[Corpus], teacher: Teacher, weight: float) -> list
         words = [document.text for document in corpus.documents]
         texts = teacher.text_vectors(words, corpus.data.max_tokens)
 
-        def opinion(rows: Sequence[int], labels: Sequence[str]) -> np.ndarray:
+        def soft_targets(rows: Sequence[int], labels: Sequence[str]) -> np.ndarray:
             return expit(teacher.logits(texts[list(rows)], vectors[[place[n] for n in labels]]))
 
         nearest = np.concatenate(
@@ -44,8 +44,12 @@ def with_teacher(corpora: list[Corpus], teacher: Teacher, weight: float) -> list
             ]
         )
         near_misses = [[common[column] for column in row] for row in nearest]
-        return dataclasses.replace(
-            corpus, opinion=opinion, opinion_weight=weight, near_misses=near_misses, related=related
+        return copy.replace(
+            corpus,
+            soft_targets=soft_targets,
+            soft_weight=weight,
+            near_misses=near_misses,
+            related=related,
         )
 
     return [teach(corpus) for corpus in corpora]

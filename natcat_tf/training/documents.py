@@ -14,7 +14,7 @@ from natcat_tf.training.recipe import Data
 # Beyond the texts that are trained on, this many are kept to count words and categories.
 KEPT_FOR_COUNTING = 100_000
 
-Row = tuple[str, list[str], list[str]]  # A text, its categories and its given negatives.
+type Row = tuple[str, list[str], list[str]]  # A text, its categories and its given negatives.
 
 
 class Document(NamedTuple):

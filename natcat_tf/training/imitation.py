@@ -15,7 +15,7 @@ from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.tokenizer import pad
 from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.recipe import Recipe
-from natcat_tf.training.transfer_set import Reading
+from natcat_tf.training.transfer_set import TransferSet
 
 LABEL_TOKENS = 6  # Longer labels are rare, and would pad all the others.
 OWN_LABELS, OTHER_LABELS = 40, 40
@@ -27,17 +27,17 @@ VECTOR_LOSS, RANKING_LOSS = 5.0, 2.0  # Beside the logits' squared error.
 class Imitation:
     """A batch is texts of one source and about one length, some of their labels, and others."""
 
-    def __init__(self, reading: Reading, network: Student, recipe: Recipe) -> None:
-        self.reading, self.network, self.seed = reading, network, recipe.training.seed
+    def __init__(self, transfer_set: TransferSet, network: Student, recipe: Recipe) -> None:
+        self.transfer_set, self.network, self.seed = transfer_set, network, recipe.training.seed
         self.text_ids = [
             [ids[: source.max_tokens] for ids in network.tokenizer(source.texts)]
-            for source in reading.sources
+            for source in transfer_set.sources
         ]
-        self.label_ids = network.label_ids(reading.labels)
+        self.label_ids = network.label_ids(transfer_set.labels)
         short = np.array([len(ids) <= LABEL_TOKENS for ids in self.label_ids])
         self.short = short if short.any() else ~short
-        self.odds = np.cumsum(self.short * np.sqrt(reading.label_counts)).tolist()
-        self.text_targets, self.label_targets = _targets(reading, network.encoder.hidden_dim)
+        self.odds = np.cumsum(self.short * np.sqrt(transfer_set.label_counts)).tolist()
+        self.text_targets, self.label_targets = _targets(transfer_set, network.encoder.hidden_dim)
         rng, size = random.Random(self.seed), recipe.training.batch_size
         self.plan: list[tuple[int, list[int]]] = []
         for _ in range(recipe.epochs):
@@ -68,7 +68,7 @@ class Imitation:
 
     def parts_at(self, step: int, parts: int) -> list[tuple[np.ndarray, ...]]:
         index, rows = self.plan[step]
-        source, rng = self.reading.sources[index], random.Random(f"{self.seed} {step}")
+        source, rng = self.transfer_set.sources[index], random.Random(f"{self.seed} {step}")
         own = [label for row in rows if self.short[label := source.labels[row]]][:OWN_LABELS]
         others = rng.choices(range(len(self.odds)), cum_weights=self.odds, k=OTHER_LABELS)
         labels = sorted({*own, *others})
@@ -94,19 +94,19 @@ class Imitation:
         return squared + RANKING_LOSS * ranking + VECTOR_LOSS * distance
 
 
-def _targets(reading: Reading, width: int) -> tuple[list[np.ndarray], np.ndarray]:
+def _targets(transfer_set: TransferSet, width: int) -> tuple[list[np.ndarray], np.ndarray]:
     """The teacher's vectors, centred and cut to the `width` directions that matter most.
 
     Uncentred, a label that the student half understands lies near the mean, and so near every text.
     """
-    sample = np.concatenate([source.vectors[:FITTED_TEXTS] for source in reading.sources])
+    sample = np.concatenate([source.vectors[:FITTED_TEXTS] for source in transfer_set.sources])
     centre = sample.mean(axis=0)
-    labels = reading.label_vectors - reading.label_vectors.mean(axis=0)
+    labels = transfer_set.label_vectors - transfer_set.label_vectors.mean(axis=0)
     both = np.concatenate([sample - centre, labels]).astype(float)
     directions = np.linalg.eigh(both.T @ both)[1][:, ::-1]
     directions *= np.sign(directions[0])
     basis = (directions @ np.eye(len(directions), width)).astype(np.float32)
-    texts = [normalize((source.vectors - centre) @ basis) for source in reading.sources]
+    texts = [normalize((source.vectors - centre) @ basis) for source in transfer_set.sources]
     return texts, normalize(labels @ basis)
 
 

@@ -73,7 +73,7 @@ def read_examples(data: Data) -> tuple[list[str], list[Example]]:
     return names, examples
 
 
-Rows = tuple[list[str], Iterator[tuple[str, list[str]]]]
+type Rows = tuple[list[str], Iterator[tuple[str, list[str]]]]
 
 
 def _own_dataset(data: Data) -> Rows:

@@ -1,7 +1,10 @@
 """The one training loop, on any `tf.distribute` strategy."""
 
+import contextlib
 import math
-from collections.abc import Callable, Sequence
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,7 +19,7 @@ from natcat_tf.training.devices import is_chief
 from natcat_tf.training.recipe import Training
 
 
-class Course(Protocol):
+class Objective(Protocol):
     """What is learnt: a batch for each step, and what to minimise on it."""
 
     def __len__(self) -> int: ...
@@ -32,10 +35,28 @@ class _Adam(keras.optimizers.Adam):
     """Takes gradients that are already summed over devices.
 
     Keras sums them only after clipping them and checking for overflow, so its devices can disagree.
+    The method is private, so a test holds Keras to it.
     """
 
     def _all_reduce_sum_gradients(self, gradients_and_weights: Any) -> Any:
         return gradients_and_weights
+
+
+@contextlib.contextmanager
+def _deferring_sigterm() -> Iterator[threading.Event]:
+    """A scheduler sends it shortly before it takes the machine. It acts when the block ends."""
+    arrived, previous = threading.Event(), signal.getsignal(signal.SIGTERM)
+    if threading.current_thread() is not threading.main_thread() or previous == signal.SIG_IGN:
+        yield arrived
+        return
+    signal.signal(signal.SIGTERM, lambda *_: arrived.set())
+    try:
+        yield arrived
+    finally:
+        signal.signal(signal.SIGTERM, previous or signal.SIG_DFL)
+    if arrived.is_set():
+        signal.raise_signal(signal.SIGTERM)
+        raise SystemExit(128 + signal.SIGTERM)  # The program's own handler let it go on.
 
 
 class Trainer:
@@ -47,10 +68,14 @@ class Trainer:
     """
 
     def __init__(
-        self, network: Network, settings: Training, course: Course, strategy: tf.distribute.Strategy
+        self,
+        network: Network,
+        settings: Training,
+        objective: Objective,
+        strategy: tf.distribute.Strategy,
     ) -> None:
         self.network, self.settings, self.strategy = network, settings, strategy
-        self.course, self.steps = course, len(course)
+        self.objective, self.steps = objective, len(objective)
         self.parts = strategy.num_replicas_in_sync * settings.accumulation
         if settings.batch_size % self.parts:
             raise ValueError(
@@ -88,14 +113,17 @@ class Trainer:
         chief = is_chief(self.strategy)
         board = tf.summary.create_file_writer(str(folder / "logs")) if chief else None
         smoothed = None
-        with tqdm(
-            total=self.steps,
-            initial=start,
-            unit=" steps",
-            mininterval=5,
-            smoothing=0.02,
-            disable=not chief,
-        ) as bar:
+        with (
+            _deferring_sigterm() as terminated,
+            tqdm(
+                total=self.steps,
+                initial=start,
+                unit=" steps",
+                mininterval=5,
+                smoothing=0.02,
+                disable=not chief,
+            ) as bar,
+        ):
             for step in range(start, self.steps):
                 loss = self.step(step)
                 smoothed = loss if smoothed is None else 0.95 * smoothed + 0.05 * loss
@@ -104,8 +132,16 @@ class Trainer:
                 if board:
                     with board.as_default():
                         tf.summary.scalar("loss", loss, step)
-                    if (step + 1) % self.settings.checkpoint_every == 0 or step + 1 == self.steps:
-                        checkpoints.save(folder, key, self.state, step + 1)
+                stops = terminated.is_set()
+                # The first shows at once that the disk takes them.
+                due = (step + 1) % self.settings.checkpoint_every == 0 or step in (
+                    0,
+                    self.steps - 1,
+                )
+                if chief and (due or stops):
+                    checkpoints.save(folder, key, self.state, step + 1)
+                if stops:
+                    break
         if board:
             board.close()
 
@@ -115,7 +151,7 @@ class Trainer:
             [step * self.parts + part + 1, self.settings.seed << 12] for part in range(self.parts)
         ]
         columns = [
-            *map(np.stack, zip(*self.course.parts_at(step, self.parts), strict=True)),
+            *map(np.stack, zip(*self.objective.parts_at(step, self.parts), strict=True)),
             np.array(seeds, np.int32),
         ]
         if self._update is None:
@@ -158,7 +194,7 @@ class Trainer:
 
     def _gradients(self, *columns: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
         with tf.GradientTape() as tape:
-            losses = self.course.losses(*columns[:-1], seed=columns[-1])
+            losses = self.objective.losses(*columns[:-1], seed=columns[-1])
             loss = tf.reduce_sum(losses) / self.settings.batch_size
             scaled = self.optimizer.scale_loss(loss)
         gradients = tape.gradient(scaled, self.weights, unconnected_gradients="zero")

@@ -1,5 +1,6 @@
 """A recipe: a TOML file that says what to train, on what, and how."""
 
+import copy
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -123,7 +124,7 @@ def read_recipe(recipe: str | Path) -> Recipe:
     except (msgspec.DecodeError, UnicodeError) as error:
         raise ValueError(f"{path} is not a valid recipe: {error}") from error
     # Paths in a recipe mean the same from any working directory.
-    replace, local = msgspec.structs.replace, path.parent / read.backbone.source
+    replace, local = copy.replace, path.parent / read.backbone.source
     start = path.parent / read.start if read.start else None
     network = read.network
     if isinstance(network, SenseFusionConfig) and network.inventory not in ("csi", "lexnames"):

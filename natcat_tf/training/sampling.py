@@ -160,6 +160,6 @@ def _targets(corpus: Corpus, rows: list[int], labels: list[str]) -> np.ndarray:
     targets = np.array([[name == corpus.positives[row] for name in labels] for row in rows], float)
     known = [_known(corpus, row) for row in rows]
     others = np.array([[name in fitting for name in labels] for fitting in known]) & (targets == 0)
-    if corpus.opinion:
-        targets += corpus.opinion_weight * (corpus.opinion(rows, labels) - targets)
+    if corpus.soft_targets:
+        targets += corpus.soft_weight * (corpus.soft_targets(rows, labels) - targets)
     return np.where(others, IGNORED, targets)

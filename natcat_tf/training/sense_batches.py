@@ -13,7 +13,7 @@ from natcat_tf.training.grouping import batches_by_length
 from natcat_tf.training.recipe import Recipe
 
 
-class SenseCourse:
+class SenseObjective:
     """Passes over the `rows` of `inputs`, whose labels' numbers are in `targets`."""
 
     def __init__(

@@ -1,13 +1,9 @@
 """Continuing from a trained model, which a recipe names as its `start`."""
 
-import numpy as np
-
 from natcat_tf.storage.backbones import backbone_key
 from natcat_tf.storage.names import WEIGHTS
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.zoo.handles import resolve
-
-Weights = dict[str, np.ndarray]
 
 
 class Start:
@@ -27,14 +23,3 @@ class Start:
                 f"Expected lora_rank = 0, since every weight of {recipe.start} was trained. "
                 f"Received: {recipe.training.lora_rank}"
             )
-
-    def combined_with(self, trained: Weights) -> Weights:
-        """Both changes to the backbone. Adapters that lie side by side add up when merged."""
-        if any(name.startswith("backbone.") for name in trained):
-            return trained
-        both = self.weights | trained
-        for name in self.weights.keys() & trained.keys():
-            if name.startswith("lora."):
-                axis = 1 if name.endswith(".down") else 0
-                both[name] = np.concatenate([self.weights[name], trained[name]], axis)
-        return both

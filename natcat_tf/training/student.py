@@ -8,7 +8,7 @@ from natcat_tf.system.records import digest
 from natcat_tf.training.calibration import calibrate, calibration_tasks
 from natcat_tf.training.imitation import Imitation
 from natcat_tf.training.teacher import find_teacher
-from natcat_tf.training.transfer_set import gather_reading
+from natcat_tf.training.transfer_set import gather_transfer_set
 from natcat_tf.training.workspace import Workspace
 from natcat_tf.zoo.handles import resolve
 
@@ -20,14 +20,18 @@ def train_student(space: Workspace) -> None:
     tasks = calibration_tasks(recipe)
     teacher = find_teacher(recipe, space.backbone, space.backbone_key, space.precision)
     assert teacher  # The recipe makes sure.
-    reading = gather_reading(recipe, teacher)
+    transfer_set = gather_transfer_set(recipe, teacher)
     network = cast(Student, space.network())
-    course = Imitation(reading, network, recipe)
+    objective = Imitation(transfer_set, network, recipe)
     if not space.start:
-        course.fit_projection()
+        objective.fit_projection()
         network.head["even_cosine"].assign(EVEN_COSINE)
     space.fit(
-        network, course, teacher.key, recipe.epochs, digest([s.texts for s in reading.sources])
+        network,
+        objective,
+        teacher.key,
+        recipe.epochs,
+        digest([s.texts for s in transfer_set.sources]),
     )
     if not space.is_chief:
         return

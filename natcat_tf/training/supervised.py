@@ -1,5 +1,6 @@
 """Trains a sense-fusion classifier, whose labels are those of its data."""
 
+import copy
 import hashlib
 import sys
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ from natcat_tf.storage.names import HEAD, LESSONS
 from natcat_tf.system.progress import progress_bar
 from natcat_tf.training.labelled import Example, read_labelled
 from natcat_tf.training.recipe import Recipe
-from natcat_tf.training.sense_batches import SenseCourse
+from natcat_tf.training.sense_batches import SenseObjective
 from natcat_tf.training.workspace import Workspace
 
 # The keys of a recipe, of its data and of its training that mean something here.
@@ -45,10 +46,12 @@ def train_supervised(space: Workspace) -> None:
     engine = untrained_engine(space, len(names))
     network = engine.network
     inputs, targets = _encode(engine, labelled.train, names)
-    course = SenseCourse(network, recipe, inputs, targets, np.arange(len(targets)))
+    objective = SenseObjective(network, recipe, inputs, targets, np.arange(len(targets)))
     # Not the glosses' vectors, whose last digits may differ on the machine that resumes.
     arrays = (inputs.ids, inputs.senses, targets)
-    space.fit(network, course, recipe.epochs, [hashlib.sha256(a.data).hexdigest() for a in arrays])
+    space.fit(
+        network, objective, recipe.epochs, [hashlib.sha256(a.data).hexdigest() for a in arrays]
+    )
     if not space.is_chief:
         return
 
@@ -62,7 +65,7 @@ def train_supervised(space: Workspace) -> None:
     space.write(
         network,
         files | {HEAD: encode_arrays(head), LESSONS: encode_arrays(lessons.to_arrays(len(names)))},
-        network=msgspec.structs.replace(config, inventory=INVENTORY) if files else config,
+        network=copy.replace(config, inventory=INVENTORY) if files else config,
         licence="; ".join(filter(None, [csi.MARK * config.non_commercial, recipe.licence])),
         fixed=FixedLabels(
             labels={name: name for name in labelled.labels},

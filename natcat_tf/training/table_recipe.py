@@ -1,9 +1,8 @@
 """The recipe that `natcat train` uses when it is given a labelled table and nothing else."""
 
+import copy
 import math
 from pathlib import Path
-
-import msgspec
 
 from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.training.labelled import read_examples
@@ -23,6 +22,6 @@ def table_recipe(path: Path, text_column: str | None, label_column: str | None) 
         epochs=min(max(math.ceil(TEXTS_SEEN / max(rows, 1)), MIN_EPOCHS), MAX_EPOCHS),
         backbone=BACKBONE,
         network=SenseFusionConfig(),
-        data=(msgspec.structs.replace(data, holdout=HOLDOUT * (rows >= HOLDOUT_FROM_ROWS)),),
+        data=(copy.replace(data, holdout=HOLDOUT * (rows >= HOLDOUT_FROM_ROWS)),),
         training=Training(batch_size=16, learning_rate=1e-3),
     )

@@ -43,6 +43,6 @@ def tone_corpus(data: Data, documents: list[Document], teacher: Teacher) -> Corp
         positives=list(tones),
         negatives=list(TONES),
         catch_alls=NO_TONE,
-        opinion=lambda some, labels: fits[np.ix_(some, [column[tone] for tone in labels])],
-        opinion_weight=1.0,
+        soft_targets=lambda some, labels: fits[np.ix_(some, [column[tone] for tone in labels])],
+        soft_weight=1.0,
     )

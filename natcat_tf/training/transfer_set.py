@@ -24,14 +24,14 @@ class Source(NamedTuple):
     labels: list[int]  # For each text, the row of a label that may well fit it.
 
 
-class Reading(NamedTuple):
+class TransferSet(NamedTuple):
     sources: list[Source]
     labels: list[str]
     label_counts: np.ndarray
     label_vectors: np.ndarray
 
 
-def gather_reading(recipe: Recipe, teacher: Teacher) -> Reading:
+def gather_transfer_set(recipe: Recipe, teacher: Teacher) -> TransferSet:
     """The recipe's data, and the glosses and remarks that its `[student]` table asks for."""
     assert recipe.student
     seed, extra = recipe.training.seed, recipe.student
@@ -57,7 +57,7 @@ def gather_reading(recipe: Recipe, teacher: Teacher) -> Reading:
     if extra.remarks:
         texts = remarks(extra.remarks, load_wordnet(), teacher, seed)
         sources.append(source(texts, REMARK_TOKENS, rng.choices(TONES, k=len(texts))))
-    return Reading(sources, names, np.array([counts[name] for name in names]), vectors)
+    return TransferSet(sources, names, np.array([counts[name] for name in names]), vectors)
 
 
 def glosses(count: int, wordnet: Any, seed: int) -> list[str]:

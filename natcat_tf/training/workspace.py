@@ -1,5 +1,6 @@
 """What every kind of run shares: its folders, devices and backbone, and the model it writes."""
 
+import copy
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ import msgspec
 import tensorflow as tf
 
 from natcat_tf.backbones.family import BACKBONE_FILES
-from natcat_tf.models.network import Network
+from natcat_tf.models.network import Network, combined_weights
 from natcat_tf.storage import backbones
 from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.backbones import backbone_key
@@ -19,7 +20,7 @@ from natcat_tf.storage.saving import check_replaceable, write_model
 from natcat_tf.system.records import digest
 from natcat_tf.training import devices
 from natcat_tf.training.checkpoints import CHECKPOINT, work_folder
-from natcat_tf.training.loop import Course, Trainer
+from natcat_tf.training.loop import Objective, Trainer
 from natcat_tf.training.recipe import Data, Recipe
 from natcat_tf.training.starting import Start
 
@@ -64,7 +65,7 @@ class Workspace:
                 )
         return network
 
-    def fit(self, network: Network, course: Course, *inputs: object) -> None:
+    def fit(self, network: Network, objective: Objective, *inputs: object) -> None:
         """Trains, from the last checkpoint if there is one.
 
         `inputs` stand for whatever else decides the batches. A checkpoint holds a digest of them
@@ -72,7 +73,7 @@ class Workspace:
         """
         started = [self.start.key] if self.start else []
         key = checkpoint_key(self.recipe, self.precision, self.backbone_key, *inputs, *started)
-        Trainer(network, self.recipe.training, course, self.strategy).run(self.work, key)
+        Trainer(network, self.recipe.training, objective, self.strategy).run(self.work, key)
 
     def write(self, network: Network, files: Mapping[str, Path | bytes], /, **fields: Any) -> None:
         """Writes the model, with further `files` and manifest `fields`."""
@@ -80,7 +81,7 @@ class Workspace:
         kept = recipe.training.lora_kept
         weights |= {name: kept * weights[name] for name in weights if name.endswith(".up")}
         if self.start:
-            weights = self.start.combined_with(weights)
+            weights = combined_weights(self.start.weights, weights)
         files = {WEIGHTS: encode_arrays(weights), **files}
         if not self.pinned:
             files |= {f"backbone/{n}": self.backbone / n for n in BACKBONE_FILES}
@@ -95,13 +96,11 @@ class Workspace:
             backbone=self.pinned,
             retriever=recipe.retriever,
         )
-        write_model(self.output, msgspec.structs.replace(manifest, **fields), files)
+        write_model(self.output, copy.replace(manifest, **fields), files)
 
 
-def checkpoint_key(recipe: Recipe, precision: str, *inputs: object) -> str:
-    settings = msgspec.structs.replace(
-        recipe.training, checkpoint_every=1, lora_kept=1.0, precision=precision
-    )
+def checkpoint_key(recipe: Recipe, precision: Any, *inputs: object) -> str:
+    settings = copy.replace(recipe.training, checkpoint_every=1, lora_kept=1.0, precision=precision)
     return digest(recipe.network, list(map(_keyed_fields, recipe.data)), settings, *inputs)
 
 

@@ -8,7 +8,7 @@ from natcat_tf.models.network import Network
 from natcat_tf.storage.names import CATEGORIES
 from natcat_tf.system.records import digest
 from natcat_tf.training.calibration import calibrate, calibration_tasks
-from natcat_tf.training.loop import Course
+from natcat_tf.training.loop import Objective
 from natcat_tf.training.sampling import Sampler
 from natcat_tf.training.sources import read_corpora
 from natcat_tf.training.statements import Statements
@@ -25,12 +25,12 @@ def train_zero_shot(space: Workspace) -> None:
     corpora, category_counts = read_corpora(recipe, teacher)
     network = space.network()
     sampler = Sampler(corpora, network, recipe.training, recipe.epochs)
-    course: Course = sampler
+    objective: Objective = sampler
     if isinstance(recipe.network, LanguageModelConfig):
-        course = Statements(sampler, cast(LanguageModel, network), recipe.network.form)
+        objective = Statements(sampler, cast(LanguageModel, network), recipe.network.form)
     space.fit(
         network,
-        course,
+        objective,
         teacher and teacher.key,
         [digest(corpus.documents, corpus.positives) for corpus in corpora],
         *([recipe.epochs] if recipe.epochs > 1 else []),  # The first checkpoints had no epochs.

@@ -12,7 +12,7 @@ from natcat_tf.storage.stored_model import StoredModel
 from natcat_tf.system import replacing
 from natcat_tf.zoo import cached, downloading
 
-Handle = str | os.PathLike[str]
+type Handle = str | os.PathLike[str]
 
 _ON_THE_HUB = re.compile(r"(?P<repository>[\w.-]+/[\w.-]+)(@(?P<revision>\w[\w./-]*))?")
 

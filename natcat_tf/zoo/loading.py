@@ -39,3 +39,16 @@ def load(
         return ensemble_of([load(each, refresh=refresh, precision=precision) for each in handle])
     stored = resolve(handle, refresh=refresh)
     return open_classifier(stored.with_precision(precision) if precision else stored)
+
+
+def from_keras(network: Any) -> Any:
+    """The `FixedClassifier` that a network from `to_keras` is now, with its weights as fitted."""
+    from natcat_tf.classifiers.classifier import open_classifier
+    from natcat_tf.classifiers.keras_model import TextClassifier
+
+    if not isinstance(network, TextClassifier):
+        raise TypeError(
+            "Expected the model that `to_keras` gave, or a loaded copy of it. "
+            f"Received a {type(network).__name__}."
+        )
+    return open_classifier(network.tuning.to_stored())

@@ -65,7 +65,8 @@ def test_the_index_of_categories_is_built_once(tiny_model, tiny_model_dir, monke
 def test_a_scorer_reranks_what_is_retrieved(tiny_model):
     scorer = tiny_model("one_pass", "bert")
     (tags,) = Reranker(tiny_model("dual", "bert").tagger, scorer.score).tag(iter(TEXTS[:1]), 3)
-    assert set(tags) <= set(tiny_models.CATEGORIES)
-    assert len(tags) == 3
+    ranked = scorer.classify(TEXTS[0], tiny_models.CATEGORIES, multi_label=True).scores
+    assert list(tags) == list(ranked)[:3] != list(tiny_model("dual", "bert").tag(TEXTS[0], top_k=3))
+    assert tags == pytest.approx({name: ranked[name] for name in tags}, abs=1e-4)
     with pytest.raises(ValueError, match="categories to tag with"):
         scorer.tag(TEXTS[0])

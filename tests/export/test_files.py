@@ -9,6 +9,7 @@ import tensorflow as tf
 import yaml
 from click.testing import CliRunner
 from google.protobuf import text_format
+from served_ops import unknown_to_the_server
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow.python.framework import op_def_registry
 from tensorflow_serving.config import model_server_config_pb2
@@ -18,8 +19,6 @@ from natcat_tf.export import versions
 
 EXPORTS = ["open-dual", "open-one-pass", "fixed-pair", "fixed-adapted"]
 
-# TF Serving links TensorFlow's own kernels and tensorflow-text's; of the latter we rely on one.
-TEXT_OPS = {"FastWordpieceTokenizeWithOffsets"}
 NOT_SERVABLE = ("PyFunc", "Xla")
 # Stateful operations that a request may run. None of them keeps anything.
 READS = {"ReadVariableOp", "ResourceGather", "LookupTableFindV2"}
@@ -60,7 +59,7 @@ def test_the_server_links_every_operation(name, exported):
     functions = meta_graph.graph_def.library.function
     nodes = [*meta_graph.graph_def.node, *(node for f in functions for node in f.node_def)]
     operations = {node.op for node in nodes}
-    assert operations - set(dir(tf.raw_ops)) <= TEXT_OPS
+    assert unknown_to_the_server(exported(name).version) == []
     assert [op for op in operations if any(part in op for part in NOT_SERVABLE)] == []
     assert not any(
         item.attr["_XlaMustCompile"].b

@@ -1,5 +1,6 @@
 """An export needs nothing but TensorFlow and tensorflow-text."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from natcat_tf import zoo
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 
 LABELS = ["world", "sports", "business", "Sci/Tech"]
+SERVING_PYTHON = os.environ.get("NATCAT_SERVING_PYTHON")  # Has the newest server's TensorFlow.
 
 
 def warmup_requests(version):
@@ -28,7 +30,7 @@ def warmup_requests(version):
 
 @pytest.fixture
 def check_in_new_process(tmp_path, assert_matches):
-    def check(model, version, texts):
+    def check(model, version, texts, python=sys.executable):
         inputs = {"text": texts}
         if not isinstance(model, FixedClassifier):
             model = model.with_labels(LABELS)
@@ -36,7 +38,7 @@ def check_in_new_process(tmp_path, assert_matches):
         exchange = tmp_path / "exchange.pickle"
         exchange.write_bytes(pickle.dumps([*warmup_requests(version), ("serving_default", inputs)]))
         client = Path(__file__).with_name("session_client.py")
-        subprocess.run([sys.executable, client, version, exchange], check=True)
+        subprocess.run([python, client, version, exchange], check=True)
         *warmups, outputs = pickle.loads(exchange.read_bytes())
         assert all(answer["score"][0] > 0 for answer in warmups)
         largest = assert_matches(outputs, model, texts, tolerance=1e-3)
@@ -51,6 +53,14 @@ def test_a_tiny_model(exported, awkward_texts, check_in_new_process):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not SERVING_PYTHON, reason="`make test-slow` sets NATCAT_SERVING_PYTHON")
+@pytest.mark.parametrize("name", ["open-dual", "open-one-pass", "fixed-pair", "fixed-adapted"])
+def test_the_servers_tensorflow_runs_it(name, exported, awkward_texts, check_in_new_process):
+    export = exported(name)
+    check_in_new_process(export.model, export.version, awkward_texts, SERVING_PYTHON)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", zoo.list_models())
 def test_every_zoo_model(
     name, news_texts, awkward_texts, check_in_new_process, real_data, monkeypatch
@@ -59,4 +69,6 @@ def test_every_zoo_model(
     model = zoo.load(name, precision="float32")
     with tempfile.TemporaryDirectory() as scratch:  # pytest would keep half a gigabyte a model.
         version = model.export(Path(scratch) / name)
-        check_in_new_process(model, version, news_texts[:200] + awkward_texts)
+        check_in_new_process(
+            model, version, news_texts[:200] + awkward_texts, SERVING_PYTHON or sys.executable
+        )

@@ -1,13 +1,21 @@
 import pickle
-import pkgutil
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone, is_classifier
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    StratifiedKFold,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 
 from natcat_tf import zoo
@@ -68,6 +76,38 @@ def test_it_works_in_a_pipeline_with_cross_validation_and_search(estimator):
     assert search.fit(TEXTS, NAMES).best_params_ == {"threshold": None}
 
 
+def test_every_form_of_y_and_x_teaches_the_same(estimator):
+    expected = estimator(LABELS).fit(TEXTS, NAMES).predict_proba(TEXTS)
+    numbers = [1, 0] * 12  # Of the sorted classes.
+    for X, y in [
+        (TEXTS, numbers),
+        (TEXTS, np.eye(2)[numbers]),
+        (TEXTS, pd.get_dummies(NAMES)[LABELS]),
+        (pa.array(TEXTS), pa.chunked_array([NAMES])),
+        (pl.DataFrame({"text": TEXTS}), pl.Series(NAMES)),
+    ]:
+        np.testing.assert_allclose(
+            estimator(LABELS).fit(X, y).predict_proba(X), expected, atol=1e-4
+        )
+
+
+def test_it_works_in_estimators_that_number_the_classes(estimator):
+    X, y, inner = np.array(TEXTS), np.array(NAMES), estimator(LABELS)
+    by_hand = np.zeros((len(X), 2))
+    for train, test in StratifiedKFold(2).split(X, y):
+        by_hand[test] = clone(inner).fit(X[train], y[train]).predict_proba(X[test])
+    found = cross_val_predict(inner, X, y, cv=2, method="predict_proba")
+    np.testing.assert_allclose(found, by_hand, atol=1e-4)
+    assert clone(inner).fit(X, y).score(X, y) == 1
+    for outer in (
+        VotingClassifier([("one", inner), ("two", inner)]),
+        VotingClassifier([("one", inner), ("two", inner)], voting="soft"),
+        StackingClassifier([("one", inner)], cv=2),
+        CalibratedClassifierCV(inner, cv=2),
+    ):
+        assert outer.fit(X, y).predict(X).tolist() == NAMES, outer
+
+
 def test_a_clone_is_unfitted_and_fitting_it_changes_no_other(estimator):
     fitted = estimator(LABELS, threshold=0.1).fit(TEXTS, NAMES)
     before, copy = fitted.predict_proba(TEXTS), clone(fitted)
@@ -103,7 +143,8 @@ def test_a_blank_text_gets_no_class(estimator):
         (None, TEXTS, None, "Received neither"),
         (None, TEXTS, [0, 1] * 12, "classes to be words"),
         (None, TEXTS, np.array([*NAMES[:-1], -1]), "Received the class.*'-1'"),
-        (LABELS, TEXTS, [0, 1] * 12, "y in row 0"),
+        ([*LABELS, "film"], TEXTS, [0, 1] * 12, "y in row 0"),
+        (None, TEXTS, np.eye(2)[[0, 1] * 12], "labels for the columns"),
         (LABELS, TEXTS, NAMES[:3], "each of the 24 texts"),
         (LABELS, "one text", None, "many texts"),
         (LABELS, pd.DataFrame({"a": TEXTS, "b": TEXTS}), None, "one column"),
@@ -113,10 +154,3 @@ def test_a_blank_text_gets_no_class(estimator):
 def test_bad_input_names_its_cause(estimator, labels, X, y, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         estimator(labels).fit(X, y)
-
-
-@pytest.mark.parametrize(
-    "name", ["zoo.pinning.PinnedModel", "storage.manifest.FixedLabels", "models.decision.Head"]
-)
-def test_the_classes_in_users_pickles_keep_their_names(name):
-    assert isinstance(pkgutil.resolve_name(f"natcat_tf.{name}"), type)

@@ -52,7 +52,7 @@ def sample_data(workplace, monkeypatch):
     monkeypatch.chdir(workplace)
     monkeypatch.setenv("NATCAT_DATA", str(workplace))
     monkeypatch.setattr(tfds.core.constants, "DATA_DIR", str(workplace / "tfds"))
-    monkeypatch.setattr(opening, "_has_gpu", lambda: True)  # Converting each model takes longer.
+    monkeypatch.setattr(opening, "prepare_gpu", lambda: True)  # Converting each model takes longer.
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import pickle
 import random
 import subprocess
 import sys
+from importlib import metadata
 
 import numpy as np
 import pytest
@@ -124,3 +125,10 @@ def test_scores_of_many_labels_are_an_ordinary_dict(tiny_model):
     assert type(scores) is dict and set(scores) == set(labels)
     assert next(iter(scores.items())) == (first.label, first.score)
     assert list(scores.values()) == sorted(scores.values(), reverse=True)
+
+
+@pytest.mark.parametrize("library", ["ai-edge-litert", "tokenizers"])
+def test_another_version_of_a_library_converts_again(library, monkeypatch):
+    before, version = lite_cache._code_checksums(), metadata.version
+    monkeypatch.setattr(metadata, "version", lambda name: "0" if name == library else version(name))
+    assert lite_cache._code_checksums() != before

@@ -83,3 +83,13 @@ def test_an_index_cannot_send_the_loader_to_other_files(folder):
     (folder / "backbone/model.safetensors.index.json").write_text('{"weight_map": {}}')
     with pytest.raises(ValueError, match="arrays are all in"):
         zoo.load(folder)
+
+
+@pytest.mark.parametrize("error", [ImportError, AttributeError, TypeError])
+def test_a_library_that_does_not_fit_is_not_called_damage(folder, monkeypatch, error):
+    def unfit(*_, **__):
+        raise error("another version's API")
+
+    monkeypatch.setattr("keras_hub.models.Backbone.from_preset", unfit)
+    with pytest.raises(error, match="another version's API"):
+        StoredModel.open(folder).network()

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
+from natcat_tf.training import checkpoints
 from natcat_tf.training.loop import Trainer
 from natcat_tf.training.recipe import read_recipe
 from natcat_tf.training.run import train
@@ -101,3 +102,24 @@ def test_mixed_float16_steps_are_finite_and_follow_float32(write_recipe, tmp_pat
     full = trained_here(write_recipe(kind), tmp_path / "full")
     assert np.isfinite(half).all()
     assert np.corrcoef(half, full)[0, 1] > 0.95
+
+
+def test_a_run_has_a_checkpoint_early_and_on_sigterm(write_recipe, tmp_path, monkeypatch):
+    recipe, saved, heard = write_recipe(checkpoint_every=1000), [], []
+    step, save = Trainer.step, checkpoints.save
+
+    def terminated_at_5(trainer, number):
+        if number == 5:
+            signal.raise_signal(signal.SIGTERM)
+        return step(trainer, number)
+
+    monkeypatch.setattr(Trainer, "step", terminated_at_5)
+    monkeypatch.setattr(checkpoints, "save", lambda *given: saved.append(given[-1]) or save(*given))
+    previous = signal.signal(signal.SIGTERM, lambda *_: heard.append(list(saved)))
+    try:
+        with pytest.raises(SystemExit, match="143"):
+            trained_here(recipe, tmp_path / "model")
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    assert heard == [[1, 6]]
+    assert not (tmp_path / "model").exists()

@@ -125,7 +125,7 @@ def test_tones_come_in_equal_numbers_with_the_teachers_scores(write_recipe, tiny
     teacher = Teacher(lambda: model.engine.runtime, model.calibration, "tiny")
     (corpus,), counts = read_corpora(read_recipe(write_recipe(data=data, teacher="x")), teacher)
     assert set(collections.Counter(corpus.positives).values()) == {2}
-    fits = corpus.opinion(range(len(TONES)), TONES)
+    fits = corpus.soft_targets(range(len(TONES)), TONES)
     assert (np.diag(fits) == fits.max(axis=0)).all()
     assert not counts
 

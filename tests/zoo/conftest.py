@@ -22,6 +22,7 @@ class Server(http.server.ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.headers, self.redirects = {}, {}, {}
         self.downloads = []
+        self.refusals = {"HEAD": [], "GET": []}  # Statuses to answer with first.
         self.breaks_off = self.hides_length = False
         self.before_sending = lambda: None
 
@@ -42,6 +43,12 @@ class Server(http.server.ThreadingHTTPServer):
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_HEAD(self):
         server, path = self.server, self.path.partition("?")[0]
+        if refusals := server.refusals[self.command]:
+            self.send_response(refusals.pop(0))
+            self.send_header("Content-Length", "0")
+            self.send_header("Retry-After", "3")
+            self.end_headers()
+            return b""
         content = server.files.get(path, b"")
         self.send_response(302 if path in server.redirects else 200 if content else 404)
         if path in server.redirects:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import time
 
 import numpy as np
 import pytest
@@ -107,3 +108,24 @@ def test_an_archive_with_its_backbone_never_needs_the_hub(server, on_public_back
     server.stop()
     shutil.rmtree(tmp_path / "hub")
     assert (resolve(tmp_path / "whole.tar.gz").backbone_folder() / ARRAYS).read_bytes() == expected
+
+
+def test_a_first_download_outlasts_a_busy_hub(server, publish, monkeypatch):
+    publish("first", FIRST)
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    server.refusals = {"HEAD": [429, 503, 503, 429], "GET": [503, 429, 503]}
+    assert resolve("hf://me/news").manifest.name == "first"
+    assert server.refusals == {"HEAD": [], "GET": []}
+    assert waits[:4] == [3, 3, 4, 8]  # Never less than it asks for.
+
+    server.refusals["HEAD"] = [503] * 100
+    with pytest.raises(ConnectionError, match=r"Could not download.*503"):
+        resolve("hf://me/news", refresh=True)
+
+
+def test_an_ensemble_comes_with_its_members(server, tiny_folder, tmp_path):
+    both = zoo.load([tiny_folder("dual", "bert")] * 2)
+    both.save(tmp_path / "both")
+    server.publish("me/both", files_under(tmp_path / "both"), FIRST)
+    assert resolve("hf://me/both").fingerprint == both.stored.fingerprint

@@ -1,7 +1,9 @@
 """The shipped models themselves. The first run downloads their backbones."""
 
 import functools
+import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,15 +11,34 @@ import pytest
 from natcat_tf import zoo
 
 NEWS = ["world", "sports", "business", "science technology"]
+RECORDED = json.loads(Path(__file__).with_name("format_2").joinpath("zoo.json").read_bytes())
 load = functools.lru_cache(maxsize=1)(zoo.load)
 
 
 @pytest.fixture(
-    scope="module", params=["e5-natcat", "mini-natcat", "roberta-natcat", "bert-natcat"]
+    scope="module", params=["e5-natcat/1", "mini-natcat/1", "roberta-natcat/1", "bert-natcat/1"]
 )
 def model(request):
     yield load(request.param)
     load.cache_clear()
+
+
+def assert_as_in_0_2_0(handle, model):
+    fixed = model if hasattr(model, "labels") else model.with_labels(RECORDED["labels"])
+    found = [each.scores for each in fixed.classify(RECORDED["texts"])]
+    assert found == [pytest.approx(scores, abs=1e-4) for scores in RECORDED["scores"][handle]]
+
+
+def test_its_scores_are_those_of_0_2_0(model):
+    manifest = model.stored.manifest
+    handle = f"{manifest.name}/{manifest.version}"
+    exact = model if manifest.precision == "float32" else zoo.load(handle, precision="float32")
+    assert_as_in_0_2_0(handle, exact)
+
+
+def test_so_are_the_sense_classifiers(real_data, monkeypatch):
+    monkeypatch.setenv("NATCAT_DATA", str(real_data))  # For WordNet.
+    assert_as_in_0_2_0("pwsd-agnews/1", zoo.load("pwsd-agnews/1"))
 
 
 def test_plain_cases_get_the_plain_answer(model):
@@ -63,6 +84,6 @@ def test_real_news_is_sorted_well(model, real_data):
 
 @pytest.mark.slow
 def test_roberta_beats_the_papers_reddit_model_on_1000_news_rows(real_data):
-    accuracy = accuracy_on_news(load("roberta-natcat"), real_data, 1000)
+    accuracy = accuracy_on_news(load("roberta-natcat/1"), real_data, 1000)
     print(f"{accuracy:.1%}")
     assert accuracy >= 0.62

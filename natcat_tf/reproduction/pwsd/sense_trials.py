@@ -1,11 +1,11 @@
 """Trains and tests Table 5's systems on splits of one sample."""
 
+import copy
 import functools
 import shutil
 from pathlib import Path
 from typing import cast
 
-import msgspec
 import numpy as np
 import tensorflow as tf
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -20,7 +20,7 @@ from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
 from natcat_tf.training.labelled import Example
 from natcat_tf.training.loop import Trainer
 from natcat_tf.training.recipe import Recipe
-from natcat_tf.training.sense_batches import SenseCourse
+from natcat_tf.training.sense_batches import SenseObjective
 from natcat_tf.training.supervised import best_labels, untrained_engine
 from natcat_tf.training.workspace import Workspace
 
@@ -50,25 +50,25 @@ class Trials:
             linear.fit(texts[train], self.targets[train])
             return linear.predict(texts[test]) == self.targets[test]
         engine, inputs = self._engine(system != "none"), self._inputs(system)
-        course = SenseCourse(engine.network, self.recipe, inputs, self.targets, train)
+        objective = SenseObjective(engine.network, self.recipe, inputs, self.targets, train)
         work = self.folder / f"{name}.run"
-        self._fresh_trainer(engine, course).run(work, name)
+        self._fresh_trainer(engine, objective).run(work, name)
         shutil.rmtree(work)
         tested = inputs._replace(ids=inputs.ids[test], senses=inputs.senses[test])
         return best_labels(engine, tested) == self.targets[test]
 
-    def _fresh_trainer(self, engine: SenseEngine, course: SenseCourse) -> Trainer:
+    def _fresh_trainer(self, engine: SenseEngine, objective: SenseObjective) -> Trainer:
         if engine not in self._trainers:
-            trainer = Trainer(engine.network, self.recipe.training, course, self.strategy)
+            trainer = Trainer(engine.network, self.recipe.training, objective, self.strategy)
             self._trainers[engine] = trainer, [variable.numpy() for variable in trainer.state]
         trainer, untrained = self._trainers[engine]
         for variable, value in zip(trainer.state, untrained, strict=True):
             variable.assign(value)
-        trainer.course = course
+        trainer.objective = objective
         return trainer
 
     def _new_engine(self, fuses: bool) -> SenseEngine:
-        replace = msgspec.structs.replace
+        replace = copy.replace
         config = replace(self.config, senses="masked" if fuses else "none")
         space = Workspace(replace(self.recipe, network=config), self.folder / "none", self.strategy)
         return untrained_engine(space, len(self.names))

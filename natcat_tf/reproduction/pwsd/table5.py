@@ -1,9 +1,11 @@
 """The protocol of PWSD's Table 5: a dataset's pooled rows, split 75:25 at random several times."""
 
+import copy
 import heapq
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -36,17 +38,20 @@ class Scale(msgspec.Struct, frozen=True, kw_only=True):
     precision: str | None = None
 
     def recipe(self, dataset: str) -> Recipe:
-        recipe, replace = read_recipe(f"pwsd-paper-{dataset}"), msgspec.structs.replace
+        recipe, replace = read_recipe(f"pwsd-paper-{dataset}"), copy.replace
         if self.backbone:
             local = Path(self.backbone)
             source = str(local.resolve()) if local.is_dir() else self.backbone
             recipe = replace(recipe, backbone=BackboneChoice(source=source))
-        network, training = (
-            replace(table, **{k: v for k, v in self.changes.items() if hasattr(table, k)})
-            for table in (recipe.network, recipe.training)
+        return replace(
+            recipe,
+            epochs=self.epochs or recipe.epochs,
+            network=self._changed(recipe.network),
+            training=self._changed(recipe.training),
         )
-        epochs = self.epochs or recipe.epochs
-        return replace(recipe, epochs=epochs, network=network, training=training)
+
+    def _changed(self, table: Any) -> Any:
+        return copy.replace(table, **{k: v for k, v in self.changes.items() if hasattr(table, k)})
 
     @property
     def changes(self) -> dict[str, object]:

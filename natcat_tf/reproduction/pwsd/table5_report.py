@@ -50,7 +50,7 @@ class Run(msgspec.Struct, frozen=True):
     hits: list[bool]
 
 
-Results = Mapping[str, Mapping[str, Sequence[Run]]]  # By dataset, then by system.
+type Results = Mapping[str, Mapping[str, Sequence[Run]]]  # By dataset, then by system.
 
 
 def row_accuracies(runs: Sequence[Run]) -> np.ndarray:
