@@ -16,12 +16,14 @@ from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.classifiers.label_tree import LabelTree, ancestors_of
 from natcat_tf.classifiers.prediction import Prediction
+from natcat_tf.classifiers.questionnaire import Questionnaire, Questions
 from natcat_tf.classifiers.tagging import Reranker, Tagger
 from natcat_tf.classifiers.topic import Topic
 from natcat_tf.models.engine import Engine
 from natcat_tf.runtime.opening import open_engine, shared_engine
 from natcat_tf.storage import catalogue, saving
 from natcat_tf.storage.manifest import FixedLabels
+from natcat_tf.storage.names import QUESTIONS
 from natcat_tf.storage.stored_model import OutsideScorer, StoredModel
 from natcat_tf.system.records import digest
 
@@ -166,6 +168,21 @@ class Classifier:
         fixed = self._fixed(*_hashable(labels))
         return fixed.with_options(multi_label=multi_label, min_score=min_score, threshold=threshold)
 
+    def ask(self, texts: Any, questions: Questions, **options: Any) -> Any:
+        """`{question: Prediction}` for one text, or a list of them; see `with_questions`."""
+        return self.with_questions(questions, **options).ask(texts)
+
+    def with_questions(self, questions: Questions, **options: Any) -> Questionnaire:
+        """Several classifiers as one model. A dual encoder reads each text once for them all.
+
+        Args:
+            questions: by name, each one's labels; or a statement, for yes or no; or a
+                `FixedClassifier` on this model, which keeps its own options.
+            **options: those of `with_labels`.
+        """
+        fix = functools.partial(self.with_labels, **options)
+        return Questionnaire.of(questions, self.stored, self.engine, fix)
+
     def adapt(
         self,
         texts: Iterable[Text],
@@ -262,6 +279,11 @@ def open_classifier(stored: StoredModel) -> Classifier | FixedClassifier:
 
 def classifier_of(stored: StoredModel, engine: Engine) -> Classifier | FixedClassifier:
     """A `FixedClassifier` if the model was saved with labels."""
+    if stored.has(QUESTIONS):
+        raise ValueError(
+            "Expected one classifier; save one of `zoo.load(path).questions` by itself. "
+            f"Received several questions: {stored.folder}"
+        )
     if stored.manifest.fixed:
         return FixedClassifier.restore(stored, engine)
     return Classifier(stored, engine)

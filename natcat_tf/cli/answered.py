@@ -32,10 +32,7 @@ def load_answered(
     labels = options.read_labels(label, labels_file)
     if pile.cells is None:
         options.require_labels(model, labels)
-
-    from natcat_tf import zoo
-
-    loaded = zoo.load(model, precision=precision)
+    loaded = options.load_model(model, precision)
     own = getattr(loaded, "labels", [])
     known = [*own, *(labels or ())]
     answers = pile.answers(known, separator)

@@ -1,12 +1,13 @@
 """`natcat classify`."""
 
+import functools
 import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from natcat_tf.cli import options, table_job
+from natcat_tf.cli import options, questions, table_job
 from natcat_tf.cli.table_job import short
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 @click.command("classify")
 @options.classifier
+@questions.option
 @click.option("--top-k", type=click.IntRange(1), help="Add the best K labels and their scores.")
 @click.option("--all-scores", is_flag=True, help="Add a column with each label's score.")
 @table_job.job_options
@@ -27,6 +29,7 @@ def command(
     multi_label: bool | None,
     min_score: float | None,
     threshold: float | None,
+    questions_file: Path | None,
     top_k: int | None,
     all_scores: bool,
     **job: Any,
@@ -36,15 +39,21 @@ def command(
     \b
     natcat classify "Oil tops $50 a barrel" -l sports -l business
     natcat classify reviews.csv -l praise -l complaint -o labelled.csv
+    natcat classify tickets.csv --questions triage.txt -o sorted.csv
     """
     labels = options.read_labels(label, labels_file)
-    options.require_labels(model, labels)
+    asked = questions.read(questions_file, labels)
+    options.require_labels(model, labels or asked)
+    chosen = {"multi_label": multi_label, "min_score": min_score, "threshold": threshold}
+    annotator = functools.partial(_annotator, top_k=top_k or 0, all_scores=all_scores)
 
     def load() -> table_job.Annotator:
-        classifier = options.load_classifier(
-            model, labels, multi_label, threshold, precision, min_score=min_score
-        )
-        return _annotator(classifier, top_k or 0, all_scores)
+        from natcat_tf import zoo
+
+        fixed = questions.fix(zoo.load(model, precision=precision), labels, asked, **chosen)
+        if options.has_questions(fixed):
+            return questions.annotator(fixed, annotator)
+        return annotator(fixed)
 
     table_job.run(load, **job)
 

@@ -53,10 +53,9 @@ def command(
     target = pile_file.free_destination(file, output, overwrite, "txt")
     pile = pile_file.read_pile(file, **how)
 
-    from natcat_tf import zoo
     from natcat_tf.classifiers.discovering import discover
 
-    loaded = zoo.load(model, precision=precision)
+    loaded = options.load_model(model, precision)
     labelled = options.fix(loaded, labels) if labels or hasattr(loaded, "labels") else None
     topics = discover(loaded.stored, loaded.engine, pile.texts, n_labels, labelled, cache=cache)
     click.echo(_table(topics, pile.texts) if topics else "Every text fits one of the labels.")

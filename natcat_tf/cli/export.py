@@ -6,13 +6,14 @@ from pathlib import Path
 
 import click
 
-from natcat_tf.cli import options
+from natcat_tf.cli import options, questions
 
 
 @click.command("export")
 @click.argument("path", type=click.Path(file_okay=False, path_type=Path))
 @options.label
 @options.labels_file
+@questions.option
 @options.model
 @options.multi_label
 @options.min_score
@@ -21,6 +22,7 @@ def command(
     path: Path,
     label: tuple[str, ...],
     labels_file: Path | None,
+    questions_file: Path | None,
     model: str,
     multi_label: bool | None,
     min_score: float | None,
@@ -35,16 +37,16 @@ def command(
     natcat export serving/any
     """
     labels = options.read_labels(label, labels_file)
+    asked = questions.read(questions_file, labels)
+    chosen = {"multi_label": multi_label, "min_score": min_score, "threshold": threshold}
+    if settled := any(each is not None for each in (labels, asked, *chosen.values())):
+        options.require_labels(model, labels or asked)
     click.echo("Exporting…", err=True)
-    if all(each is None for each in (labels, multi_label, min_score, threshold)):
-        from natcat_tf import zoo
 
-        version = zoo.load(model).export(path)
-    else:
-        fixed = options.load_classifier(model, labels, multi_label, threshold, min_score=min_score)
-        version = fixed.export(path)
-
+    from natcat_tf import zoo
     from natcat_tf.export.server_files import COMMANDS
 
+    loaded = zoo.load(model)
+    version = (questions.fix(loaded, labels, asked, **chosen) if settled else loaded).export(path)
     commands = f"cd {shlex.quote(str(path.resolve()))}\n{(version / COMMANDS).read_text('utf-8')}"
     click.echo(f"Wrote {version}. To serve it and try it:\n\n{textwrap.indent(commands, '  ')}")

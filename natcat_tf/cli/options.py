@@ -103,7 +103,9 @@ def read_labels(label: tuple[str, ...], labels_file: Path | None) -> dict[str, s
     """Each label's name and the words to score for it, or None if no label was given."""
     pairs = [(name, name) for name in label]
     if labels_file:
-        pairs += tables.read_label_file(labels_file)
+        listed = tables.read_label_file(labels_file)
+        has_title = len(listed) == 1 and not isinstance(listed[0][1], str) and not label
+        pairs += listed[0][1] if has_title else listed  # A group of all labels is always sure.
     if not pairs:
         return None
 
@@ -129,11 +131,24 @@ def load_classifier(
 ) -> FixedClassifier:
     """Loads `model` and fixes its labels."""
     require_labels(model, labels)
+    loaded = load_model(model, precision)
+    return fix(loaded, labels, multi_label=multi_label, min_score=min_score, threshold=threshold)
 
+
+def load_model(model: str, precision: Precision | None = None) -> Any:
+    """For the commands that work on one classifier."""
     from natcat_tf import zoo
 
-    loaded = zoo.load(model, precision=precision)
-    return fix(loaded, labels, multi_label=multi_label, min_score=min_score, threshold=threshold)
+    if has_questions(loaded := zoo.load(model, precision=precision)):
+        raise ValueError(
+            "Expected one classifier; only `classify` and `export` take several questions. "
+            f"Received: {loaded!r}"
+        )
+    return loaded
+
+
+def has_questions(model: object) -> bool:
+    return hasattr(model, "questions")
 
 
 def fix(loaded: Any, labels: dict[str, str] | None, **chosen: Any) -> FixedClassifier:

@@ -9,6 +9,7 @@ import click
 from click.core import ParameterSource
 
 from natcat_tf import tables
+from natcat_tf.cli import options
 from natcat_tf.cli.arguments import find_path
 
 if TYPE_CHECKING:
@@ -93,9 +94,7 @@ def _read_document(argument: str | None, text: str | None, encoding: str | None)
 def _explain(model: str, document: str, as_json: bool) -> str:
     from tabulate import tabulate
 
-    from natcat_tf import zoo
-
-    classifier = zoo.load(model)
+    classifier = options.load_model(model)
     if not classifier.stored.manifest.network.shows_senses:
         raise ValueError(f"Expected a sense classifier, such as pwsd-agnews. Received: {model}")
     found = classifier.explain(document)

@@ -1,7 +1,7 @@
 """What a run ends with: how many rows each label got."""
 
 import collections
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 MOST_LABELS = 30  # Of a model's own categories; labels that the user named are all listed.
@@ -33,6 +33,23 @@ class Summary:
         }
         counts = counts[:shown] + [aside for aside in asides.items() if aside[1]]
         return count_table(f"{self.rows:,} row{'' if self.rows == 1 else 's'}:", counts)
+
+
+class Summaries:
+    """A `Summary` for each question, whose columns start with its name."""
+
+    def __init__(self, questions: Mapping[str, Iterable[str]]) -> None:
+        self.questions = {name: Summary(labels) for name, labels in questions.items()}
+        self.rows = 0
+
+    def add(self, result: dict[str, Any]) -> None:
+        self.rows += 1
+        for question, summary in self.questions.items():
+            own = {name: result.get(f"{question}_{name}") for name in ("label", "labels", "score")}
+            summary.add(result | own)
+
+    def __str__(self) -> str:
+        return "\n".join(f"{name}, {summary}" for name, summary in self.questions.items())
 
 
 def count_table(title: str, counts: list[tuple[str, int]]) -> str:

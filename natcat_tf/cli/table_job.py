@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from natcat_tf.cli import options
 from natcat_tf.cli.arguments import find_path
-from natcat_tf.cli.summary import Summary
+from natcat_tf.cli.summary import Summaries, Summary
 from natcat_tf.tables import columns, formats, reading
 from natcat_tf.tables.destination import Destination
 from natcat_tf.tables.journal import Answer, Journal
@@ -54,6 +54,8 @@ class Annotator(NamedTuple):
     # resumed run has to write the same file as an unbroken one.
     answer: Answer
     labels: Sequence[str] = ()
+    # The labels of each, if there are several. Its label and score then start with its name.
+    questions: Mapping[str, Sequence[str]] = {}
 
 
 def ranked_columns(count: int) -> dict[str, type]:
@@ -110,7 +112,8 @@ def run(
 
         annotator = load()
         added = {prefix + name: kind for name, kind in annotator.columns.items()}
-        summary, answer = Summary(annotator.labels), annotator.answer
+        asked, answer = annotator.questions, annotator.answer
+        summary = Summaries(asked) if asked else Summary(annotator.labels)
         if target.work_folder:
             answer = Journal(target.work_folder, [annotator.key, list(added)], answer)
         answer_rows = skip_repeats(answer, len(added))

@@ -29,11 +29,10 @@ def command(model: str, precision: Any, top_k: int, **job: Any) -> None:
 
 
 def _annotator(handle: str, precision: Any, top_k: int) -> table_job.Annotator:
-    from natcat_tf import zoo
     from natcat_tf.classifiers.fixed_classifier import FixedClassifier
     from natcat_tf.classifiers.tagging import Reranker
 
-    model = zoo.load(handle, precision=precision)
+    model = options.load_model(handle, precision)
     if isinstance(model, FixedClassifier):
         raise ValueError(f"Expected a model with no labels of its own. Received: {handle}")
     searcher = model.tagger.retriever if isinstance(model.tagger, Reranker) else model.tagger

@@ -39,6 +39,8 @@ def check_same_labels(own: list[str], labels: Collection[str]) -> None:
 
 
 def as_scorer(model: Any) -> Scorer:
+    if not hasattr(model, "score"):
+        raise TypeError(f"Expected one classifier, with the method `score`. Received: {model!r}")
     return FixedLabels(model) if hasattr(model, "labels") else model
 
 

@@ -9,7 +9,7 @@ from typing import Any
 TAB = 4
 MIN_INDENT = 2  # A single space before a label is a slip.
 MAX_DEPTH = 50
-_BULLET = re.compile(r"^[-*+•–]\s+")
+BULLET = re.compile(r"^[-*+•–]\s+")
 
 # Each name with its words, or with the names under it.
 type Outline = list[tuple[str, Any]]
@@ -33,7 +33,7 @@ def read_outline(lines: Sequence[str], source: object) -> Outline:
     top: Outline = []
     above: list[tuple[int, Outline]] = []  # The last line of each level: its indent, its list.
     for line, indent in zip(lines, indents(lines), strict=True):
-        name, words = map(str.strip, name_and_words(_BULLET.sub("", line.strip())))
+        name, words = map(str.strip, name_and_words(BULLET.sub("", line.strip())))
         while above and indent - above[-1][0] < MIN_INDENT:
             above.pop()
         if len(above) >= MAX_DEPTH:

@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 from natcat_tf.storage import catalogue
 from natcat_tf.storage.manifest import Precision
+from natcat_tf.storage.names import QUESTIONS
 from natcat_tf.zoo.handles import Handle, resolve
 
 
@@ -14,6 +15,8 @@ def load(
     precision: Precision | None = None,
 ) -> Any:
     """A `Classifier`, or a `FixedClassifier` if the model was saved with labels.
+
+    One that was saved with several questions gives a `Questionnaire`.
 
     Example:
         zoo.load("e5-natcat")  # The newest version; "e5-natcat/1" is always the same one.
@@ -34,11 +37,13 @@ def load(
     # Imported only now, so that commands which load no model start sooner.
     from natcat_tf.classifiers.classifier import open_classifier
     from natcat_tf.classifiers.ensembles import ensemble_of
+    from natcat_tf.classifiers.questionnaire import Questionnaire
 
     if isinstance(handle, list | tuple):
         return ensemble_of([load(each, refresh=refresh, precision=precision) for each in handle])
     stored = resolve(handle, refresh=refresh)
-    return open_classifier(stored.with_precision(precision) if precision else stored)
+    stored = stored.with_precision(precision) if precision else stored
+    return Questionnaire.restore(stored) if stored.has(QUESTIONS) else open_classifier(stored)
 
 
 def from_keras(network: Any) -> Any:

@@ -11,7 +11,9 @@ import tiny_models
 from click.testing import CliRunner
 
 from natcat_tf import zoo
+from natcat_tf.classifiers.label_tree import ancestors_of
 from natcat_tf.cli.main import main
+from natcat_tf.cli.options import read_labels
 from natcat_tf.models.dual_encoder import DualEncoderEngine
 from natcat_tf.tables import read_columns, read_label_file
 from natcat_tf.tables.label_file import label_lines
@@ -165,6 +167,12 @@ def test_a_second_command_does_not_encode_the_file_again(natcat, monkeypatch):
     natcat("review tickets.csv -m teams")
     natcat("audit tickets.csv --target-column team")
     natcat("classify tickets.csv -m teams")
+
+
+def test_a_title_above_indented_labels_is_no_group(tmp_path):
+    (tmp_path / "labels.txt").write_text("Our teams:\n  - billing\n  - bug\n")
+    labels = read_labels((), tmp_path / "labels.txt")
+    assert list(labels) == ["billing", "bug"] and not ancestors_of(labels)
 
 
 def test_an_indented_labels_file_gives_paths_through_every_step(natcat):

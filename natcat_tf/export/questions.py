@@ -1,0 +1,55 @@
+"""The export of several questions on one network."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import tensorflow as tf
+
+from natcat_tf.export.fixed_labels import answering, labels_in_each_row
+from natcat_tf.export.rows import Outputs
+from natcat_tf.export.versions import write_version
+from natcat_tf.models.decision import Head
+from natcat_tf.models.engine import Engine
+from natcat_tf.storage.manifest import FixedLabels
+
+
+def export_questions(path: Path, questions: Mapping[str, tuple[Engine, FixedLabels, Head]]) -> Path:
+    """Each output of `export_fixed` comes once for each question, as `<question>_label`."""
+    prefixes = _prefixes(questions)
+    engines, settings, heads = zip(*questions.values(), strict=True)
+    # A dual encoder's features hold for any labels, so it reads a text once.
+    graphs = [engine.graph_features() for engine in (engines[:1] if engines[0].width else engines)]
+    answers = list(map(answering, settings, heads, strict=True))
+
+    def ask(text: tf.Tensor) -> Outputs:
+        features = [graph.read(text) for graph in graphs] * (len(answers) // len(graphs))
+        outputs = {"truncated": features[0].truncated, **features[0].outputs}
+        for prefix, answer, own in zip(prefixes, answers, features, strict=True):
+            outputs |= {f"{prefix}_{name}": output for name, output in answer(own).items()}
+        return outputs
+
+    def list_labels(text: tf.Tensor) -> Outputs:
+        pairs = zip(prefixes, settings, strict=True)
+        return {f"{prefix}_labels": labels_in_each_row(own, text) for prefix, own in pairs}
+
+    return write_version(
+        path,
+        {"serving_default": ask, "labels": list_labels},
+        modules=[module for graph in graphs for module in graph.modules],
+        notices=graphs[0].notices,
+        example_inputs={},
+    )
+
+
+def _prefixes(names: Iterable[str]) -> list[str]:
+    """TensorFlow names operations after outputs, and takes few characters there."""
+    prefixes: dict[str, str] = {}
+    for name in names:
+        prefix = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
+        if not prefix or prefixes.setdefault(prefix, name) != name:
+            raise ValueError(
+                "Expected questions whose names differ in their ASCII letters and digits, which "
+                f"name the outputs. Received: {name!r}"
+            )
+    return list(prefixes)
