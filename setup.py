@@ -50,6 +50,13 @@ FEATURES = {
     "dumps": [BEAM, "mwparserfromhell>=0.7.2", "py7zr>=1.1", SPACY],
     "evaluation": EVALUATION,
     "senses": [*EVALUATION, SPACY, "pooch>=1.9"],
+    "server": [
+        "httptools>=0.9",
+        "prometheus-client>=0.27",
+        "python-multipart>=0.0.38",
+        "starlette>=1.11",
+        "uvicorn>=0.59",
+    ],
     "training": [*EVALUATION, "tensorboard>=2.22"],
 }
 EXTRAS = FEATURES | {
@@ -57,13 +64,16 @@ EXTRAS = FEATURES | {
     "gpu": ["tensorflow[and-cuda]>=2.22; platform_system == 'Linux'"],
     "dev": [
         "dill",  # TFDS's test cases import it.
+        "httpx",
         "hypothesis",
         "mypy",
         "pandas",
+        "playwright",
         "polars",
         "pytest",
         "pyyaml",
         "ruff",
+        "schemathesis",
         "setuptools>=77",
         "tensorflow-serving-api",
         "uv",

@@ -19,6 +19,7 @@ COMMANDS = (
     "train",
     "evaluate",
     "reproduce",
+    "serve",
     "export",
     "zoo",
     "data",

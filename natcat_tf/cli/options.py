@@ -141,7 +141,7 @@ def load_model(model: str, precision: Precision | None = None) -> Any:
 
     if has_questions(loaded := zoo.load(model, precision=precision)):
         raise ValueError(
-            "Expected one classifier; only `classify` and `export` take several questions. "
+            "Expected one classifier; only `classify`, `serve` and `export` take questions. "
             f"Received: {loaded!r}"
         )
     return loaded

@@ -96,6 +96,10 @@ class Engine(abc.ABC):
         """`features`, and the fields of each text's `Explanation`."""
         raise ValueError("Expected a sense classifier, such as pwsd-agnews. Received another kind.")
 
+    def outputs(self, texts: Sequence[str]) -> Mapping[str, list[str]]:
+        """`GraphFeatures.outputs`, in Python."""
+        return {}
+
     def forget(self) -> None:
         """Drops the remembered results, as a benchmark must between runs."""
         for member in self.members:

@@ -78,6 +78,11 @@ class SenseEngine(Engine):
             reasons.append({"domain": each.domain, "senses": tuple(senses)})
         return features, reasons
 
+    def outputs(self, texts: Sequence[str]) -> dict[str, list[str]]:
+        if not self.finder.lexicon:
+            return {}
+        return {"domain": [self.find(text).domain or "" for text in texts]}
+
     def find(self, text: str) -> Disambiguation:
         return self.finder(text[:MAX_TEXT_CHARACTERS])
 

@@ -1,7 +1,8 @@
 """Several classifiers on one network, stored as one model."""
 
 import copy
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 import msgspec
@@ -53,3 +54,16 @@ def _without(stored: StoredModel, names: set[str]) -> StoredModel:
     }
     files = {name: file for name, file in stored.files.items() if name not in names}
     return copy.replace(stored.with_fields(checksums=checksums), files=files)
+
+
+def output_prefixes(names: Iterable[str]) -> list[str]:
+    """TensorFlow names operations after outputs, and takes few characters there."""
+    prefixes: dict[str, str] = {}
+    for name in names:
+        prefix = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
+        if not prefix or prefixes.setdefault(prefix, name) != name:
+            raise ValueError(
+                "Expected questions whose names differ in their ASCII letters and digits, which "
+                f"name the outputs. Received: {name!r}"
+            )
+    return list(prefixes)

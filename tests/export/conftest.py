@@ -61,6 +61,10 @@ def exported(tmp_path_factory, tiny_model):
         "fixed-pair": lambda: with_a_middling_min_score(
             tiny_model("pair", "bert").with_labels(LABELS, multi_label=True)
         ),
+        "fixed-questions": lambda: tiny_model("dual", "bert").with_questions(
+            {"which team?": {"play": ["sports", "film"], "bug": "bug"}, "oil": "oil prices"},
+            min_score=0.4,
+        ),
         "fixed-adapted": lambda: with_another_head(
             tiny_model("dual", "roberta").with_labels(LABELS, threshold=0.5)
         ),

@@ -16,6 +16,7 @@ from natcat_tf import zoo
 from natcat_tf.classifiers.classifier import Classifier
 from natcat_tf.classifiers.fixed_classifier import FixedClassifier
 from natcat_tf.models.registry import KINDS
+from natcat_tf.server.rest.signatures import DEFAULT, signatures_of
 from natcat_tf.zoo import packing
 
 TEXTS = [
@@ -127,3 +128,8 @@ def test_an_ensemble_exports_with_labels_open(tiny_folder, tmp_path):
     expected = probabilities(both.with_labels(labels[0].split()))
     assert_close([json.loads(row) for row in outputs["scores"][:4]], expected[:4])
     assert b"each label once" in outputs["error"][4]
+
+
+def test_natcat_serve_gives_its_scores(example):
+    answers = signatures_of(example.fixed)[DEFAULT].answer([{"text": text} for text in TEXTS])
+    assert_close([answer["scores"] for answer in answers], probabilities(example.fixed))

@@ -101,6 +101,7 @@ def test_the_export_agrees_with_python_and_is_marked(model, topical, tmp_path):
         assert outputs["label"][row].decode() == (expected.label or "")
         assert outputs["domain"][row].decode() == (found.domain or "")
         assert outputs["truncated"][row] == expected.truncated
+    assert model.engine.outputs(texts) == {"domain": [each.decode() for each in outputs["domain"]]}
     for odd in ([], [""], [b"oil \xff\xfe"]):
         assert len(serve(text=tf.constant(odd, tf.string))["label"]) == len(odd)
     assert "CC BY-NC-SA" in (version / "assets/NON_COMMERCIAL.txt").read_text()

@@ -1,0 +1,1 @@
+"""`natcat serve`: TF Serving's REST protocol, on the Python engines."""
