@@ -26,8 +26,9 @@ def in_chunks[Result](
 
 def embed_texts(engine: Engine, texts: Any) -> np.ndarray:
     vectors = [engine.embed([""]).values[:0]]  # It has the width, even if there are no texts.
-    for values, blank, _ in in_chunks(engine.embed, texts):
-        if blank.any():
+    for features in in_chunks(engine.embed, texts):
+        values = features.values
+        if (blank := ~values.any(axis=1)).any():  # Junk gets no label, but it has a vector.
             row = sum(map(len, vectors)) + int(blank.argmax())
             raise ValueError(f"Expected texts with words to embed. Received a blank in row {row}.")
         vectors.append(values)

@@ -130,7 +130,7 @@ class Classifier:
             multi_label: score each label by itself, so that several or none may pass.
             min_score: the reported score that a label needs; a text may then get none.
             threshold: the independent probability that a label needs, even where labels compete.
-                With `multi_label`, and neither of the two given, a label needs 0.5.
+                With `multi_label` or one label, and neither of the two, a label needs 0.5.
         """
         fix = functools.partial(
             self.with_labels, multi_label=multi_label, min_score=min_score, threshold=threshold
@@ -151,6 +151,10 @@ class Classifier:
     def score(self, texts: Text | Iterable[Text], labels: Labels) -> np.ndarray:
         """Logits [texts, labels]. A logit's sigmoid is the label's independent probability."""
         return self.with_labels(labels).score(texts)
+
+    def explain(self, texts: Any, labels: Labels, **options: Any) -> Any:
+        """`FixedClassifier.explain`, with the labels and options of `with_labels`."""
+        return self.with_labels(labels, **options).explain(texts)
 
     def embed(self, texts: Text | Iterable[Text]) -> np.ndarray:
         """A dual encoder's unit vectors [texts, width]. A blank text has none, and is an error."""

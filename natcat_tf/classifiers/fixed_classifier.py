@@ -13,6 +13,7 @@ import numpy as np
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.chunks import embed_texts, in_chunks
 from natcat_tf.classifiers.encoded_texts import Caching, EncodedTexts, encode, is_encoded
+from natcat_tf.classifiers.explaining import explanations
 from natcat_tf.classifiers.explanation import Explanation
 from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.classifiers.nesting import nested
@@ -131,14 +132,14 @@ class FixedClassifier:
     def classify(self, texts: Iterable[Text]) -> list[Prediction]: ...
     def classify(self, texts: Any) -> Prediction | list[Prediction]:
         """A Prediction for one text, or a list of them, in order, for many."""
-        predictions = [p for chunk in self.features(texts) for p in self._predict(chunk)]
+        predictions = [p for chunk in self.features(texts) for p in self.predictions(chunk)]
         return predictions[0] if inputs.is_one_text(texts) else predictions
 
     def score(self, texts: Text | Iterable[Text]) -> np.ndarray:
         """Logits [texts, labels]. A logit's sigmoid is the label's independent probability."""
         place = {name: column for column, name in enumerate(self.sorted_labels)}
         columns = [place[name] for name in self.labels]
-        chunks = [self._logits(chunk)[:, columns] for chunk in self.features(texts)]
+        chunks = [self.logits(chunk)[:, columns] for chunk in self.features(texts)]
         return np.concatenate(chunks) if chunks else np.zeros((0, len(columns)), np.float32)
 
     def embed(self, texts: Text | Iterable[Text]) -> np.ndarray:
@@ -150,13 +151,9 @@ class FixedClassifier:
     @overload
     def explain(self, texts: Iterable[Text]) -> list[Explanation]: ...
     def explain(self, texts: Any) -> Explanation | list[Explanation]:
-        """A sense classifier's `classify`, with each text's domain and the senses attended to."""
-        explanations = [
-            Explanation(prediction, **fields)
-            for features, reasons in in_chunks(self.engine.explain, texts)
-            for prediction, fields in zip(self._predict(features), reasons, strict=True)
-        ]
-        return explanations[0] if inputs.is_one_text(texts) else explanations
+        """`classify`, with each text's passages, the most decisive first."""
+        explained = list(explanations(self, texts))
+        return explained[0] if inputs.is_one_text(texts) else explained
 
     def encode(self, texts: Iterable[Text], *, cache: Caching = False) -> EncodedTexts:
         """Reads texts once. Pass the result in their place, here or to what `adapt` gives.
@@ -266,7 +263,8 @@ class FixedClassifier:
     def has_encoded(self, texts: object) -> bool:
         return is_encoded(texts, self.stored, self.engine)
 
-    def _logits(self, features: Features) -> np.ndarray:
+    def logits(self, features: Features) -> np.ndarray:
+        """Their columns follow `sorted_labels`."""
         with blas.one_thread():
             return self.head(features.values, features.blank)
 
@@ -274,8 +272,8 @@ class FixedClassifier:
     def _hierarchy(self) -> Hierarchy | None:
         return self.settings.hierarchy()
 
-    def _predict(self, features: Features) -> Iterator[Prediction]:
-        logits = self._logits(features)
+    def predictions(self, features: Features) -> Iterator[Prediction]:
+        logits = self.logits(features)
         flat = self._among_labels(features, logits)
         return nested(flat, logits, self.settings, self._hierarchy) if self._hierarchy else flat
 

@@ -27,8 +27,8 @@ class Prediction:
     """The answer for one text. `pandas.DataFrame(predictions)` makes a table of many.
 
     Attributes:
-        label: the best label; None for a blank text, or if it misses `min_score` or `threshold`.
-        score: the best label's entry in `scores`, even if it fell short; None for a blank text.
+        label: the best label; None for a blank or junk text, or if it does not pass.
+        score: the best label's entry in `scores`, even if it fell short; None for blank or junk.
         scores: each label's probability, best first. They sum to one, unless `multi_label` is set
             or there is one label: then each is independent of the others.
         labels: with `multi_label`, all that reach those; otherwise just `label`, if any.

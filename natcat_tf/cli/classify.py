@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @questions.option
 @click.option("--top-k", type=click.IntRange(1), help="Add the best K labels and their scores.")
 @click.option("--all-scores", is_flag=True, help="Add a column with each label's score.")
+@click.option("--explain", is_flag=True, help="Add a column with the most decisive passage.")
 @table_job.job_options
 def command(
     label: tuple[str, ...],
@@ -32,6 +33,7 @@ def command(
     questions_file: Path | None,
     top_k: int | None,
     all_scores: bool,
+    explain: bool,
     **job: Any,
 ) -> None:
     """Sort texts, a file, a folder or standard input into your labels.
@@ -45,7 +47,9 @@ def command(
     asked = questions.read(questions_file, labels)
     options.require_labels(model, labels or asked)
     chosen = {"multi_label": multi_label, "min_score": min_score, "threshold": threshold}
-    annotator = functools.partial(_annotator, top_k=top_k or 0, all_scores=all_scores)
+    annotator = functools.partial(
+        _annotator, top_k=top_k or 0, all_scores=all_scores, explain=explain
+    )
 
     def load() -> table_job.Annotator:
         from natcat_tf import zoo
@@ -58,7 +62,9 @@ def command(
     table_job.run(load, **job)
 
 
-def _annotator(classifier: FixedClassifier, top_k: int, all_scores: bool) -> table_job.Annotator:
+def _annotator(
+    classifier: FixedClassifier, top_k: int, all_scores: bool, explain: bool
+) -> table_job.Annotator:
     multi_label = classifier.settings.multi_label
     top_k = min(top_k, len(classifier.labels))
     groups = dict.fromkeys(itertools.chain(*classifier.settings.ancestors.values()))
@@ -71,6 +77,7 @@ def _annotator(classifier: FixedClassifier, top_k: int, all_scores: bool) -> tab
         "truncated": bool,
         **table_job.ranked_columns(top_k),
         **{f"score_{name}": float for name in scored},
+        **({"passage": str} if explain else {}),
     }
 
     def cells(prediction: Prediction) -> list[Any]:
@@ -86,6 +93,13 @@ def _annotator(classifier: FixedClassifier, top_k: int, all_scores: bool) -> tab
 
     def answer(texts: list[str | None]) -> list[list[Any]]:
         classifier.engine.forget()
+        if explain:
+            from natcat_tf.classifiers.explaining import explanations
+
+            return [
+                [*cells(each.prediction), each.passages[0].text if each.passages else None]
+                for each in explanations(classifier, texts)
+            ]
         encoded = classifier.encode(texts, cache="read")  # What `review` and the like have kept.
         return [cells(prediction) for prediction in classifier.classify(encoded)]
 

@@ -4,6 +4,8 @@ import collections
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from natcat_tf.text.wording import plain_text
+
 MOST_LABELS = 30  # Of a model's own categories; labels that the user named are all listed.
 
 
@@ -11,11 +13,13 @@ class Summary:
     def __init__(self, labels: Iterable[str]) -> None:
         self.labels = collections.Counter(dict.fromkeys(labels, 0))
         self.named = bool(self.labels)
-        self.rows = self.blank = self.unlabelled = self.cut = 0
+        self.rows = self.blank = self.junk = self.unlabelled = self.cut = 0
 
-    def add(self, result: dict[str, Any]) -> None:
+    def add(self, text: str | None, result: dict[str, Any]) -> None:
         self.rows += 1
-        self.blank += result["score"] is None
+        if result["score"] is None:
+            has_text = bool(text and plain_text(text))
+            self.junk, self.blank = self.junk + has_text, self.blank + (not has_text)
         self.unlabelled += result["score"] is not None and result["label"] is None
         self.cut += result["truncated"]
         for label in filter(None, result.get("labels") or [result["label"]]):
@@ -29,6 +33,7 @@ class Summary:
             f"({len(counts) - shown:,} other labels)": others,
             "(no label fits)": self.unlabelled,
             "(no text)": self.blank,
+            "(no words that the model can read)": self.junk,
             "(too long: labelled by how they start)": self.cut,
         }
         counts = counts[:shown] + [aside for aside in asides.items() if aside[1]]
@@ -42,11 +47,11 @@ class Summaries:
         self.questions = {name: Summary(labels) for name, labels in questions.items()}
         self.rows = 0
 
-    def add(self, result: dict[str, Any]) -> None:
+    def add(self, text: str | None, result: dict[str, Any]) -> None:
         self.rows += 1
         for question, summary in self.questions.items():
             own = {name: result.get(f"{question}_{name}") for name in ("label", "labels", "score")}
-            summary.add(result | own)
+            summary.add(text, result | own)
 
     def __str__(self) -> str:
         return "\n".join(f"{name}, {summary}" for name, summary in self.questions.items())

@@ -121,9 +121,9 @@ def run(
         def chunks() -> Iterator[Chunk]:
             with _progress(table) as progress:
                 for rows in table.chunks():
-                    results = answer_rows([text_of(row) for row in rows])
-                    for cells in results:
-                        summary.add(dict(zip(annotator.columns, cells, strict=True)))
+                    results = answer_rows(read := [text_of(row) for row in rows])
+                    for text, cells in zip(read, results, strict=True):
+                        summary.add(text, dict(zip(annotator.columns, cells, strict=True)))
                     if target.path is None and sys.stdout.isatty():
                         progress.clear()
                     yield rows, results

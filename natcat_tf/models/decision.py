@@ -76,20 +76,24 @@ def decide(
 ) -> Decision:
     """Scores sum to one, unless `multi_label` is set or there is only one label.
 
-    A column that holds `BLANK_LOGIT` is no label at all, so rows may differ in their labels.
+    Such an independent label is a yes-or-no question, so by default it needs a half. A column that
+    holds `BLANK_LOGIT` is no label at all, so rows may differ in their labels.
     """
     ops = operations(logits)
     present = logits > BLANK_LOGIT
     independent = ops.where(present, sigmoid(logits), 0.0)
-    scores = independent
+    scores, by_default = independent, independent >= 0.5
     if not multi_label:
-        compete = ops.count_nonzero(present, axis=1) > 1
+        compete = ops.count_nonzero(present, axis=1)[:, None] > 1
         odds = ops.exp((logits - ops.max(logits, axis=1, keepdims=True)) / temperature)
         shares = odds / ops.sum(odds, axis=1, keepdims=True)
-        scores = ops.where(compete[:, None], shares, independent)
-    if threshold is None:
-        threshold = 0.5 if multi_label and min_score is None else 0.0
-    passes = ops.logical_and(present, independent >= threshold)
+        scores = ops.where(compete, shares, independent)
+        by_default = ops.logical_or(compete, by_default)
+    passes = present
+    if threshold is None and min_score is None:
+        passes = ops.logical_and(passes, by_default)
+    if threshold is not None:
+        passes = ops.logical_and(passes, independent >= threshold)
     if min_score is not None:
         passes = ops.logical_and(passes, scores >= min_score)
     return Decision(scores, ops.argmax(logits, axis=1), passes)

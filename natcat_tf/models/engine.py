@@ -16,7 +16,7 @@ from natcat_tf.text.arrays import Tensor
 
 class Features(NamedTuple):
     values: np.ndarray  # [texts, `Engine.width`], or else one for each label
-    blank: np.ndarray
+    blank: np.ndarray  # Or junk, as `text.junk` has it.
     truncated: np.ndarray
 
 
@@ -93,8 +93,13 @@ class Engine(abc.ABC):
     def explain(
         self, texts: Sequence[str], bar: tqdm | None = None
     ) -> tuple[Features, list[dict[str, Any]]]:
-        """`features`, and the fields of each text's `Explanation`."""
-        raise ValueError("Expected a sense classifier, such as pwsd-agnews. Received another kind.")
+        """`features`, and what else each text's `Explanation` holds."""
+        return self.features(texts, bar), [{} for _ in texts]
+
+    def count_read(self, passages: Sequence[str]) -> int:
+        """How many of a text's passages it gets to, before the text is truncated."""
+        counts = (member.engine.count_read(passages) for member in self.members)
+        return max(counts, default=len(passages))
 
     def outputs(self, texts: Sequence[str]) -> Mapping[str, list[str]]:
         """`GraphFeatures.outputs`, in Python."""

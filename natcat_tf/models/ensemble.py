@@ -22,6 +22,7 @@ from natcat_tf.models.kind import Kind, Parts
 from natcat_tf.models.scorer import as_scorer, checked_logits
 from natcat_tf.system.lazy import tf
 from natcat_tf.text.arrays import Tensor, operations
+from natcat_tf.text.junk import JunkFinder
 from natcat_tf.text.wording import plain_text
 
 
@@ -119,7 +120,7 @@ class OutsideEngine(Engine):
         logits = checked_logits(
             as_scorer(self.scorer).score(texts, self.labels), texts, self.labels
         )
-        blank = np.array([not plain_text(text) for text in texts])
+        blank = np.array(list(map(JunkFinder(), map(plain_text, texts))))
         return Features(logits, blank, np.zeros(len(texts), bool))
 
     def graph_features(self) -> NoReturn:

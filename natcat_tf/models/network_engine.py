@@ -23,6 +23,8 @@ from natcat_tf.models.engine import (
 from natcat_tf.models.network import Runtime
 from natcat_tf.system.progress import progress_bar
 from natcat_tf.text.arrays import Tensor
+from natcat_tf.text.junk import JunkFinder
+from natcat_tf.text.passages import count_within
 from natcat_tf.text.tokenizer import Ids
 from natcat_tf.text.windows import MAX_LABEL_TOKENS, MAX_TEXT_TOKENS
 from natcat_tf.text.wording import MAX_TEXT_CHARACTERS, plain_label, plain_text
@@ -36,6 +38,7 @@ class NetworkEngine(Engine):
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime, self.tokenizer, self.traits = runtime, runtime.tokenizer, runtime.traits
+        self.junk = JunkFinder(self.tokenizer)
         self.label_ids: list[Ids] = []
         self._memory: cachetools.LRUCache[bytes, np.ndarray] = cachetools.LRUCache(
             MEMORY_BYTES, getsizeof=lambda row: row.nbytes + 400
@@ -68,13 +71,17 @@ class NetworkEngine(Engine):
         return self.tokenizer([self.traits["label_prefix"] + label for label in words])
 
     def features(self, texts: Sequence[str], bar: tqdm | None = None) -> Features:
-        rows = self.tokenizer([plain_text(text[:MAX_TEXT_CHARACTERS]) for text in texts])
+        plain = [plain_text(text[:MAX_TEXT_CHARACTERS]) for text in texts]
+        rows = self.tokenizer(plain)
         truncated = [
             len(text) > MAX_TEXT_CHARACTERS or len(ids) > MAX_TEXT_TOKENS
             for text, ids in zip(texts, rows, strict=True)
         ]
-        blank = np.array([not ids for ids in rows])
-        return Features(self.values(rows, bar), blank, np.array(truncated))
+        blank = [not ids or self.junk(text) for text, ids in zip(plain, rows, strict=True)]
+        return Features(self.values(rows, bar), np.array(blank), np.array(truncated))
+
+    def count_read(self, passages: Sequence[str]) -> int:
+        return count_within(self.tokenizer, passages, MAX_TEXT_TOKENS)
 
     def graph_features(self) -> FeatureGraph:
         from natcat_tf.text.graph_tokenizer import graph_tokenizer, read_texts
@@ -82,8 +89,8 @@ class NetworkEngine(Engine):
         tokenizer, _ = graph_tokenizer(self.tokenizer), self.network  # No graph may build it.
 
         def read(texts: Tensor) -> GraphFeatures:
-            ids, truncated = read_texts(tokenizer, texts)
-            return GraphFeatures(self.graph_values(ids), ids.row_lengths() == 0, truncated)
+            ids, blank, truncated = read_texts(tokenizer, self.junk, texts)
+            return GraphFeatures(self.graph_values(ids), blank, truncated)
 
         return FeatureGraph(read, [tokenizer])
 
@@ -94,9 +101,9 @@ class NetworkEngine(Engine):
         vocabulary = Vocabulary(lambda words: tokenizer(prefix + words), self.tokenizer.unknown_id)
 
         def read(texts: Tensor, words: Tensor) -> GraphScores:
-            ids, truncated = read_texts(tokenizer, texts)
+            ids, blank, truncated = read_texts(tokenizer, self.junk, texts)
             logits = self.graph_logits(ids, vocabulary.tokenize(words))
-            return GraphScores(logits, ids.row_lengths() == 0, truncated)
+            return GraphScores(logits, blank, truncated)
 
         return ScorerGraph(read, [tokenizer], [vocabulary])
 

@@ -16,6 +16,8 @@ from natcat_tf.senses.finder import SenseFinder
 from natcat_tf.senses.gloss_vectors import GlossVectors
 from natcat_tf.system.lazy import tf
 from natcat_tf.text.arrays import Tensor
+from natcat_tf.text.junk import JunkFinder
+from natcat_tf.text.passages import count_within
 from natcat_tf.text.tokenizer import PAD, pad
 from natcat_tf.text.windows import WINDOW_TOKENS
 from natcat_tf.text.wording import MAX_TEXT_CHARACTERS, plain_text
@@ -33,6 +35,7 @@ class Inputs(NamedTuple):
     """Texts as the network takes them."""
 
     ids: np.ndarray  # [texts, tokens], padded
+    junk: np.ndarray
     truncated: np.ndarray
     senses: np.ndarray  # [texts, senses], padded row numbers of `glosses`
     glosses: np.ndarray
@@ -54,7 +57,7 @@ class SenseEngine(Engine):
     ) -> None:
         self.runtime, self.finder, self.vectors = runtime, finder, vectors
         self.width, self.text_tokens = vectors.hidden, runtime.traits["text_tokens"]
-        self.non_commercial = non_commercial
+        self.non_commercial, self.junk = non_commercial, JunkFinder(runtime.tokenizer)
 
     @property
     def network(self) -> Any:
@@ -83,6 +86,9 @@ class SenseEngine(Engine):
             return {}
         return {"domain": [self.find(text).domain or "" for text in texts]}
 
+    def count_read(self, passages: Sequence[str]) -> int:
+        return count_within(self.runtime.tokenizer, passages, self.text_tokens)
+
     def find(self, text: str) -> Disambiguation:
         return self.finder(text[:MAX_TEXT_CHARACTERS])
 
@@ -90,12 +96,13 @@ class SenseEngine(Engine):
         self, texts: Sequence[str], glosses: Sequence[Sequence[str]] | None = None
     ) -> Inputs:
         """`glosses` are each text's, where they have been found already."""
-        limit, ids, truncated, found = self.text_tokens, [], [], []
+        limit, ids, junk, truncated, found = self.text_tokens, [], [], [], []
         starts = range(0, len(texts), TEXTS_PER_CALL)
         for start in tqdm(starts, "Reading texts", leave=False, delay=3, disable=None):
             chunk = texts[start : start + TEXTS_PER_CALL]
-            rows = self.runtime.tokenizer([plain_text(t[:MAX_TEXT_CHARACTERS]) for t in chunk])
-            for text, row in zip(chunk, rows, strict=True):
+            plain = [plain_text(text[:MAX_TEXT_CHARACTERS]) for text in chunk]
+            junk += [self.junk(text) for text in plain]
+            for text, row in zip(chunk, self.runtime.tokenizer(plain), strict=True):
                 ids.append(row[:limit])
                 truncated.append(len(row) > limit or len(text) > MAX_TEXT_CHARACTERS)
                 if glosses is None:
@@ -103,7 +110,7 @@ class SenseEngine(Engine):
         places: dict[str, int] = {}
         senses = [[places.setdefault(g, len(places)) for g in own] for own in glosses or found]
         table = pad(senses, self.finder.limit), self.vectors(list(places))
-        return Inputs(pad(ids, 1), np.array(truncated), *table)
+        return Inputs(pad(ids, 1), np.array(junk, bool), np.array(truncated), *table)
 
     def run(self, inputs: Inputs, bar: tqdm | None = None) -> tuple[Features, np.ndarray]:
         """The texts' features, and the attention [texts, senses] that each sense got."""
@@ -124,7 +131,7 @@ class SenseEngine(Engine):
             )
             if bar is not None:
                 bar.update(len(rows))
-        features = Features(both[:, : self.width], lengths == 0, inputs.truncated)
+        features = Features(both[:, : self.width], (lengths == 0) | inputs.junk, inputs.truncated)
         return features, both[:, self.width :]
 
     def graph_features(self) -> FeatureGraph:
@@ -151,7 +158,7 @@ class SenseEngine(Engine):
         glosses = tf.Variable(table, trainable=False)
 
         def read(texts: Tensor) -> GraphFeatures:
-            ids, truncated = read_texts(parts.tokenizer, texts)
+            ids, blank, truncated = read_texts(parts.tokenizer, self.junk, texts)
             truncated |= ids.row_lengths() > self.text_tokens
             ids, senses, outputs = ids[:, : self.text_tokens], tf.fill((tf.size(texts), 1), PAD), {}
             if parts.senses:
@@ -167,7 +174,7 @@ class SenseEngine(Engine):
             values = mean_over_windows(
                 vectors, ids[:, :WINDOW_TOKENS], outputs=self.width, cost=_cost
             )
-            return GraphFeatures(values, ids.row_lengths() == 0, truncated, outputs)
+            return GraphFeatures(values, blank, truncated, outputs)
 
         return FeatureGraph(read, [parts], notices)
 

@@ -5,8 +5,10 @@ import json
 import tensorflow as tf
 
 from natcat_tf.text.graph_bpe import GPT2_WORDS, BytePairs
+from natcat_tf.text.graph_junk import is_junk
 from natcat_tf.text.graph_wording import first_characters, plain_text
 from natcat_tf.text.graph_wordpiece import WordPiece
+from natcat_tf.text.junk import JunkFinder
 from natcat_tf.text.tokenizer import Tokenizer
 from natcat_tf.text.windows import MAX_TEXT_TOKENS
 from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
@@ -39,8 +41,11 @@ def graph_tokenizer(tokenizer: Tokenizer) -> WordPiece | BytePairs:
     )
 
 
-def read_texts(tokenizer: tf.Module, texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
-    """Each text's ids, and whether the model will leave its end unread."""
+def read_texts(
+    tokenizer: tf.Module, junk: JunkFinder, texts: tf.Tensor
+) -> tuple[tf.RaggedTensor, tf.Tensor, tf.Tensor]:
+    """Each text's ids, whether it is blank or junk, and whether its end will go unread."""
     kept, was_longer = first_characters(texts, MAX_TEXT_CHARACTERS)
-    ids = tokenizer(plain_text(kept))
-    return ids, was_longer | (ids.row_lengths() > MAX_TEXT_TOKENS)
+    ids = tokenizer(plain := plain_text(kept))
+    lengths = ids.row_lengths()
+    return ids, (lengths == 0) | is_junk(junk, plain), was_longer | (lengths > MAX_TEXT_TOKENS)

@@ -60,6 +60,16 @@ class Tokenizer:
             for text, encoding in zip(texts, encodings, strict=True)
         ]
 
+    def pieces(self) -> list[str]:
+        """The vocabulary, as text."""
+        vocabulary = json.loads(self.spec.to_str())["model"]["vocab"]
+        pieces = [entry if isinstance(entry, str) else entry[0] for entry in vocabulary]
+        if not self.is_byte_level:
+            return pieces
+        to_bytes = {ord(symbol): byte for byte, symbol in enumerate(BYTE_SYMBOLS)}
+        spelt = (piece.translate(to_bytes).encode("latin-1", "ignore") for piece in pieces)
+        return [piece.decode(errors="ignore") for piece in spelt]
+
     def _in_pieces(self, text: str) -> list[int]:
         speller, merger = self._halves
         pieces = [

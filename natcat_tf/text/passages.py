@@ -1,0 +1,59 @@
+"""How a text is cut into passages: sentences, or pieces of that size where it has none.
+
+The patterns mean the same to Python and to RE2. They work on `plain_text`, so the way that a text
+is wrapped or indented changes nothing.
+"""
+
+import bisect
+import itertools
+import re
+from collections.abc import Sequence
+
+from natcat_tf.text.tokenizer import Tokenizer
+from natcat_tf.text.wording import MAX_TEXT_CHARACTERS, WHITE_SPACE, plain_text
+
+# `plain_text` leaves no control characters, so this one can stand for a space that ends nothing.
+GLUE = "\x01"
+ABBREVIATION = r"\b(Mrs?|Ms|Dr|Prof|St|Jr|Gov|Sen|Gen|Inc|Corp|Co|vs|approx|[A-Z]|e\.g|i\.e)\. "
+_CLOSERS = "[\"')\\]”’»」』）]{0,2}"
+_END = f"(?:[.!?…।؟]{_CLOSERS} |[。！？]{_CLOSERS} ?)"
+# A few characters, such as "Hi." or "Thanks!", go with their neighbour.
+PASSAGE = f".{{9,299}}?{_END}(?:.{{1,9}}$)?|.{{1,300}}$|.{{1,160}} |.{{160}}"
+
+_ABBREVIATION, _PASSAGE = re.compile(ABBREVIATION, re.ASCII), re.compile(PASSAGE)
+_WHITE_SPACE = re.compile(WHITE_SPACE)
+
+
+def split_passages(plain: str) -> list[str]:
+    return [plain[start:end] for start, end in _plain_spans(plain)]
+
+
+def passage_spans(text: str) -> list[tuple[int, int]]:
+    """Where each passage starts and ends in the text as it was given."""
+    text = text[:MAX_TEXT_CHARACTERS]
+    gaps = [gap.span() for gap in _WHITE_SPACE.finditer(text)]
+    # How many characters `plain_text` has dropped by the end of each gap, and where that now is.
+    lost = [0, *itertools.accumulate(end - start - bool(start) for start, end in gaps)]
+    ends = [end - dropped for (_, end), dropped in zip(gaps, lost[1:], strict=True)]
+
+    def original(place: int) -> int:
+        return place + lost[bisect.bisect_right(ends, place)]
+
+    return [(original(a), original(b - 1) + 1) for a, b in _plain_spans(plain_text(text))]
+
+
+def count_within(tokenizer: Tokenizer, passages: Sequence[str], tokens: int) -> int:
+    """How many of a text's passages start within its first `tokens`."""
+    lengths = map(len, tokenizer([plain_text(passage) for passage in passages]))
+    starts = list(itertools.accumulate(lengths, initial=0))[:-1]
+    return bisect.bisect_left(starts, tokens)
+
+
+def _plain_spans(plain: str) -> list[tuple[int, int]]:
+    spans = []
+    for match in _PASSAGE.finditer(_ABBREVIATION.sub(rf"\1.{GLUE}", plain)):
+        piece = plain[match.start() : match.end()]
+        if words := piece.strip(" "):
+            start = match.start() + piece.startswith(" ")
+            spans.append((start, start + len(words)))
+    return spans
