@@ -6,6 +6,7 @@ from natcat_tf.evaluation.labelled_file import file_task
 from natcat_tf.evaluation.report import write_html, write_json
 from natcat_tf.evaluation.results import Evaluation, TaskResult
 from natcat_tf.evaluation.runner import evaluate
+from natcat_tf.evaluation.suite_folder import folder_tasks
 from natcat_tf.evaluation.summary import summary_text
 from natcat_tf.evaluation.task import Suite, Task
 from natcat_tf.evaluation.tuning import tuning_tasks
@@ -21,6 +22,7 @@ __all__ = [
     "cateval_tasks",
     "evaluate",
     "file_task",
+    "folder_tasks",
     "intent_tasks",
     "summary_text",
     "tuning_tasks",

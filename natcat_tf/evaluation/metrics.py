@@ -1,5 +1,8 @@
 """Metrics: arrays in, arrays out. A tie never goes to the gold label."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import softmax
 from scipy.stats import rankdata
@@ -28,6 +31,44 @@ def ranking_precisions(logits: np.ndarray, gold: np.ndarray) -> np.ndarray:
     rank = rankdata(-logits, method="max", axis=1)
     rank_among_gold = rankdata(np.where(gold, -logits, np.inf), method="max", axis=1)
     return (gold * rank_among_gold / rank).sum(axis=1) / gold.sum(axis=1)
+
+
+def top_counts(logits: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    return _f1_counts(np.arange(gold.shape[1]) == top_labels(logits, gold)[:, None], gold)
+
+
+def passing_counts(logits: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    return _f1_counts(logits > 0, gold)
+
+
+def _f1_counts(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """[texts, 2, labels]: each text's part of F1's numerator and denominator.
+
+    Labels that no text has are left out, since their F1 would be 0 whatever the model did.
+    """
+    parts = np.stack([2 * (predicted & gold), predicted.astype(int) + gold], axis=1)
+    return parts[..., gold.any(axis=0)]
+
+
+def macro_f1(counts: np.ndarray) -> np.ndarray:
+    """From `[..., 2, labels]`. scikit-learn's would take minutes over a bootstrap's resamples."""
+    right, both = np.moveaxis(counts, -2, 0)
+    return (right / np.where(both, both, 1)).sum(axis=-1) / np.maximum((both > 0).sum(axis=-1), 1)
+
+
+class Measure(NamedTuple):
+    """A metric as a function of the mean over texts, so that one bootstrap serves all."""
+
+    by_text: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    from_means: Callable[[np.ndarray], np.ndarray] = np.asarray
+
+
+MEASURES = {
+    "accuracy": Measure(hits),
+    "lrap": Measure(ranking_precisions),
+    "macro_f1": Measure(top_counts, macro_f1),
+    "multi_label_f1": Measure(passing_counts, macro_f1),
+}
 
 
 def weighted_f1(
@@ -93,9 +134,9 @@ def bootstrap_means(values: np.ndarray, seed: int) -> np.ndarray:
 
     A resample is drawn as a count for each distinct value, so its cost does not grow with rows.
     """
-    distinct, counts = np.unique(values, return_counts=True)
+    distinct, counts = np.unique(values, axis=0, return_counts=True)
     drawn = np.random.default_rng(seed).multinomial(len(values), counts / len(values), RESAMPLES)
-    return drawn @ distinct / len(values)
+    return np.tensordot(drawn, distinct, axes=1) / len(values)
 
 
 def interval(draws: np.ndarray) -> tuple[float, float]:

@@ -23,18 +23,19 @@ class TaskResult:
 
     @cached_property
     def by_text(self) -> np.ndarray:
-        measure = metrics.ranking_precisions if self.task.multi_label else metrics.hits
-        return measure(self.logits, self.task.gold).astype(float)
+        """What each text adds to the score: a number, or for macro-F1 its labels' counts."""
+        return metrics.MEASURES[self.task.metric].by_text(self.logits, self.task.gold).astype(float)
 
     @cached_property
     def draws(self) -> np.ndarray:
         # A seed for each task keeps the draws of different tasks independent.
-        return metrics.bootstrap_means(self.by_text, seed=zlib.crc32(self.task.name.encode()))
+        means = metrics.bootstrap_means(self.by_text, seed=zlib.crc32(self.task.name.encode()))
+        return metrics.MEASURES[self.task.metric].from_means(means)
 
     @property
     def score(self) -> float:
-        """The task's own metric: accuracy or LRAP."""
-        return float(self.by_text.mean())
+        """The task's own metric."""
+        return float(metrics.MEASURES[self.task.metric].from_means(self.by_text.mean(axis=0)))
 
     @property
     def interval(self) -> tuple[float, float]:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from natcat_tf.evaluation.results import Average, Evaluation, TaskResult
-from natcat_tf.evaluation.task import Suite, Task
+from natcat_tf.evaluation.task import METRIC_NAMES, Suite, Task
 
 HEADER = ("Task", "Texts", "Model", "Metric", "Score", "95% interval", "F1", "ECE", "AUROC")
-METRIC_NAMES = {"accuracy": "accuracy", "lrap": "LRAP"}
 
 
 def with_adapted(evaluations: Sequence[Evaluation]) -> list[Evaluation]:

@@ -9,6 +9,13 @@ import numpy as np
 
 type Labels = Sequence[str] | Mapping[str, str]
 
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "lrap": "LRAP",
+    "macro_f1": "macro-F1",
+    "multi_label_f1": "macro-F1 at 0.5",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -17,7 +24,8 @@ class Task:
     Attributes:
         labels: Names, or a mapping from each name to the words to score.
         gold: Booleans, `[texts, labels]`.
-        metric: "accuracy" for one label a text, or "lrap" for several.
+        metric: "accuracy" or "macro_f1" for one label a text, "lrap" for one or more, or
+            "multi_label_f1" for any number.
         group: Tasks of one group are averaged together.
         official: Whether the texts are drawn from a whole official split, where there is one.
         available: How many rows the texts were drawn from.
@@ -41,9 +49,12 @@ class Task:
     def __post_init__(self) -> None:
         object.__setattr__(self, "gold", np.asarray(self.gold, dtype=bool))
         shape = (len(self.texts), len(self.labels))
-        if self.metric not in ("accuracy", "lrap"):
-            raise ValueError(f'Expected the metric "accuracy" or "lrap". Received: {self.metric!r}')
-        if shape[0] < 1 or shape[1] < 2 or len(set(self.labels)) < shape[1]:
+        if self.metric not in METRIC_NAMES:
+            raise ValueError(
+                f"Expected a metric among {', '.join(METRIC_NAMES)}. Received: {self.metric!r}"
+            )
+        any_number = self.metric == "multi_label_f1"
+        if shape[0] < 1 or shape[1] < (1 if any_number else 2) or len(set(self.labels)) < shape[1]:
             raise ValueError(
                 f"Expected {self.name} to have texts, and two or more labels that all differ. "
                 f"Received: {shape[0]} texts and the labels {self.names}"
@@ -52,7 +63,7 @@ class Task:
             raise ValueError(f"Expected gold of shape {shape}. Received: {self.gold.shape}")
         counts = self.gold.sum(axis=1)
         wrong = np.flatnonzero(counts == 0 if self.multi_label else counts != 1)
-        if wrong.size:
+        if wrong.size and not (any_number and counts.any()):
             raise ValueError(
                 f"Expected {'at least' if self.multi_label else 'exactly'} one gold label for "
                 f"each text of {self.name}. Received: {counts[wrong[0]]} for text {wrong[0]}"
@@ -86,7 +97,7 @@ class Task:
 
     @property
     def multi_label(self) -> bool:
-        return self.metric == "lrap"
+        return self.metric in ("lrap", "multi_label_f1")
 
 
 @dataclass(frozen=True)
