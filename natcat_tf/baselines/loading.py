@@ -6,7 +6,7 @@ from typing import Any
 
 from natcat_tf import zoo
 from natcat_tf.models.language_model import LanguageModelConfig
-from natcat_tf.storage.manifest import read_manifest
+from natcat_tf.storage.manifest import Precision, read_manifest
 from natcat_tf.storage.names import MANIFEST
 from natcat_tf.storage.stored_model import StoredModel
 
@@ -15,8 +15,8 @@ GPT2_SMALL = "openai-community/gpt2@607a30d783dfa663caf39e06633721c8d4cfcd7e"
 FORMS = {"gpt2": LanguageModelConfig("about"), "gpt2-candidates": LanguageModelConfig("candidates")}
 
 
-def load(handle: str | os.PathLike[str]) -> Any:
-    """A baseline, or whatever `zoo.load` opens.
+def load(handle: str | os.PathLike[str], *, precision: Precision | None = None) -> Any:
+    """A baseline, or whatever `zoo.load` opens. The baselines always run in float32.
 
     Example:
         baselines.load("esa")  # Over natcat/wiki; or "esa:natcat_dumps/wiki".
@@ -39,4 +39,4 @@ def load(handle: str | os.PathLike[str]) -> Any:
         from natcat_tf.baselines.gpt2 import GPT2
 
         return GPT2.from_backbone(FORMS[name], source or GPT2_SMALL)
-    return zoo.load(handle)
+    return zoo.load(handle, precision=precision)

@@ -20,11 +20,13 @@ INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 TABLE = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 TABLE_OPTIONS = ("column", "target_column", "separator", *Layout.__dataclass_fields__)
+BUILT_IN = ("cateval", "tuning", "intents")
 APPLIES_TO = {
-    "suite": ("cateval", "tuning", "intents"),
-    "source": ("cateval", "tuning", "intents"),
-    "task": ("cateval", "tuning"),
+    "suite": (*BUILT_IN, "folder"),
+    "source": BUILT_IN,
+    "task": ("cateval", "tuning", "folder"),
     "full": ("cateval",),
+    "texts": ("cateval", "folder"),
     "size": ("tuning",),
     **dict.fromkeys((*TABLE_OPTIONS, "label", "labels_file"), ("file",)),
 }
@@ -34,13 +36,14 @@ APPLIES_TO = {
 @click.argument("models", metavar="[MODEL]...", nargs=-1)
 @click.option(
     "--suite",
-    type=click.Choice(["cateval", "tuning", "intents"]),
+    metavar="NAME|FOLDER",
     default="cateval",
     show_default=True,
-    help="Make choices on `tuning`; the others are for reporting.",
+    help="cateval, tuning (to make choices on), intents, or a folder of tasks.",
 )
 @click.option("--task", multiple=True, help="Only this task of the suite; repeat it for more.")
 @click.option("--full", is_flag=True, help="Every CatEval text, not 1,000 a task.")
+@click.option("--texts", type=click.IntRange(min=1), help="At most so many texts a task.")
 @click.option("--size", default=1.0, help="A factor on the tuning suite's rows, such as 0.25.")
 @click.option("--source", metavar="FOLDER", help="The data files.  [default: $NATCAT_DATA]")
 @click.option("--file", type=TABLE, help="Your own table of texts and answers, not a suite.")
@@ -62,6 +65,7 @@ APPLIES_TO = {
     default=None,
     help="Also measure each model adapted to each task.  [default: only for intents]",
 )
+@options.precision
 @click.option("--ensemble", is_flag=True, help="Also measure the models' ensemble.")
 @click.option("--cache/--no-cache", default=True, help="Reuse and keep scores.  [default: cache]")
 @click.option("--json", "json_path", type=OUTPUT, help="Write the figures to this .json file.")
@@ -70,6 +74,7 @@ APPLIES_TO = {
 def command(
     models: tuple[str, ...],
     adapt: bool | None,
+    precision: str | None,
     ensemble: bool,
     cache: bool,
     json_path: Path | None,
@@ -77,16 +82,24 @@ def command(
     overwrite: bool,
     **choice: Any,
 ) -> None:
-    """Measure and compare models, on CatEval or on your own labelled file.
+    """Measure and compare models, on a suite or on your own labelled file.
 
     \b
     natcat evaluate e5-natcat roberta-natcat --html report.html
+    natcat evaluate --suite tasks/ --texts 300 --precision int8
     natcat evaluate esa gpt2 gpt2-candidates --task sst2
     natcat evaluate --file tickets.csv --labels-file short.txt --labels-file long.txt
     """
     if ensemble and len(set(models)) < 2:
         raise click.UsageError("--ensemble needs two or more models.")
+    if choice["full"] and choice["texts"]:
+        raise click.UsageError("--texts does not go with --full.")
     kind = "file" if choice["file"] else choice["suite"]
+    if not choice["file"] and kind not in BUILT_IN:
+        if not Path(kind).is_dir():
+            expected = f"Expected {', '.join(BUILT_IN)} or a folder of tasks. Received: {kind}"
+            raise click.BadParameter(expected, param_hint="--suite")
+        kind = "folder"
     _refuse_unused_options(kind)
     for path, suffix in ((json_path, ".json"), (html_path, ".html")):
         if path:
@@ -98,7 +111,8 @@ def command(
 
     suite = _suite(kind, choice)
     adapt = kind == "intents" if adapt is None else adapt
-    loaded: Iterable[tuple[str, Any]] = _load(models or (options.DEFAULT_MODEL,), ensemble)
+    loaded: Iterable[tuple[str, Any]]
+    loaded = _load(models or (options.DEFAULT_MODEL,), precision, ensemble)
     rivals = []
     if kind == "file":  # All are measured on the same rows: those that none was taught.
         loaded = list(loaded)
@@ -118,7 +132,7 @@ def _refuse_unused_options(kind: str) -> None:
     context = click.get_current_context()
     for name, kinds in APPLIES_TO.items():
         if kind not in kinds and context.get_parameter_source(name) != ParameterSource.DEFAULT:
-            chosen = "--file" if kind == "file" else f"--suite {kind}"
+            chosen = "--file" if kind == "file" else f"--suite {context.params['suite']}"
             raise click.UsageError(f"--{name.replace('_', '-')} does not go with {chosen}.")
 
 
@@ -136,7 +150,10 @@ def _suite(kind: str, choice: dict[str, Any]) -> Suite:
 
     source = choice["source"]
     if kind == "cateval":
-        return evaluation.cateval_tasks(choice["task"], full=choice["full"], source=source)
+        size = {"sample": choice["texts"]} if choice["texts"] else {"full": choice["full"]}
+        return evaluation.cateval_tasks(choice["task"], source=source, **size)
+    if kind == "folder":
+        return evaluation.folder_tasks(choice["suite"], choice["task"], sample=choice["texts"])
     if kind == "tuning":
         return evaluation.tuning_tasks(choice["task"], size=choice["size"], source=source)
     if kind == "intents":
@@ -160,14 +177,14 @@ def _file_suite(choice: dict[str, Any], wordings: dict[str, Any]) -> Suite:
     return evaluation.Suite(choice["file"].name, tasks, left_out, mean_name=None)
 
 
-def _load(handles: tuple[str, ...], ensemble: bool) -> Iterator[tuple[str, Any]]:
+def _load(handles: tuple[str, ...], precision: Any, ensemble: bool) -> Iterator[tuple[str, Any]]:
     """One model at a time, unless the ensemble needs them all."""
     from natcat_tf import baselines
     from natcat_tf.classifiers.ensembles import ensemble_of
 
     members = []
     for handle in dict.fromkeys(handles):
-        model = baselines.load(handle)
+        model = baselines.load(handle, precision=precision)
         members += [model] * ensemble
         yield handle, model
     if ensemble:

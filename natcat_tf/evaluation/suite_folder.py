@@ -49,11 +49,10 @@ def _task(folder: Path, split: str, sample: int | None) -> Task:
         described = msgspec.convert(json.loads((folder / DESCRIPTION).read_bytes()), Description)
     except ValueError as error:
         raise ValueError(f"{folder / DESCRIPTION} does not describe a task: {error}") from error
-    read = read_answers(
-        folder / f"{split}.jsonl", described.labels, column="text", target_column="labels"
-    )
+    file = folder / f"{split}.jsonl"
+    read = read_answers(file, described.labels, column="text", target_column="labels")
     rows = [
-        (text, answer or [])
+        (text, answer)
         for text, answer in zip(read.texts, read.answers, strict=True)
         if text and (answer or described.multi_label)
     ]

@@ -12,7 +12,10 @@ from natcat_tf.evaluation import file_task
 def run(overlap, tmp_path, monkeypatch):
     saved = overlap().with_labels({"fish": "swims", "dog": "barks", "cat": "purrs"})
     monkeypatch.setattr(
-        zoo, "load", lambda handle: saved if handle == "saved" else overlap(), raising=False
+        zoo,
+        "load",
+        lambda handle, precision: saved if handle == "saved" else overlap(),
+        raising=False,
     )
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pets.csv").write_text(
