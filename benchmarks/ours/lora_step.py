@@ -38,7 +38,8 @@ def main() -> None:
     with strategy.scope():
         network = config.build(snapshot(E5_BASE), dtype=SETTINGS.precision)
         network.encoder.add_lora(lora_job.RANK, seed=1, top_layers=lora_job.TOP_LAYERS)
-    batch = Batch(*lora_job.batch(network.tokenizer))
+    text_ids, label_ids, targets = lora_job.batch(network.tokenizer)
+    batch = Batch(text_ids, label_ids, targets, taught=targets)  # No teacher is heeded.
     trainer = Trainer(network, SETTINGS, OneBatch(network, batch), strategy)
     steps = itertools.count()
     weights = sum(weight.numpy().size for weight in network.trainable_weights)

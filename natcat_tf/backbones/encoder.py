@@ -122,5 +122,5 @@ class Encoder(keras.Layer):
             elif name.startswith("lora.") and name.endswith(".down"):
                 _, index, dense, _ = name.split(".")
                 kernel = self.blocks[int(index)].dense[dense].kernel
-                change = value @ weights[f"lora.{index}.{dense}.up"]
+                change = value.astype("float32") @ weights[f"lora.{index}.{dense}.up"]
                 kernel.assign_add(change.reshape(kernel.shape))

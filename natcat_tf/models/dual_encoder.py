@@ -46,6 +46,8 @@ class DualEncoder(Network):
         scale: what the cosine is multiplied by.
     """
 
+    shares_labels = True
+
     def __init__(
         self,
         encoder: Encoder,

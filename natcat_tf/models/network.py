@@ -25,6 +25,7 @@ class Network:
     """
 
     label_prefix = ""  # Goes before a label's words when they are tokenized.
+    shares_labels = False  # Whether `call` takes one list of labels for all its texts.
 
     def __init__(self, encoder: Encoder, tokenizer: Tokenizer) -> None:
         self.encoder, self.tokenizer = encoder, tokenizer

@@ -1,6 +1,7 @@
 """One source's training examples: each a text and the label that was drawn for it."""
 
 import collections
+import functools
 import itertools
 import math
 import random
@@ -34,6 +35,16 @@ class Corpus:
     soft_weight: float = 0.0
     near_misses: list[list[str]] | None = None  # For each text, labels that almost fit.
     related: Callable[[str], list[str]] | None = None  # For a label, others like it.
+
+    @functools.cached_property
+    def texts(self) -> list[str]:
+        return [document.text for document in self.documents]
+
+    @property
+    def names(self) -> list[str]:
+        """The labels that a user might name. Those drawn only once are mostly proper names."""
+        counts = collections.Counter(self.positives)
+        return [name for name in self.positives if counts[name] > min(2, len(self.texts) // 1000)]
 
 
 def draw_corpus(data: Data, documents: list[Document], kinds: Kinds | None, seed: int) -> Corpus:

@@ -1,8 +1,9 @@
 """A recipe: a TOML file that says what to train, on what, and how."""
 
 import copy
+import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -10,6 +11,8 @@ from natcat_tf.models.binary_scorer import BinaryScorerConfig
 from natcat_tf.models.registry import AnyKind
 from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.storage import catalogue
+from natcat_tf.storage.arrays import Rounding
+from natcat_tf.storage.manifest import Precision
 from natcat_tf.system.records import Record
 
 BUILT_IN = Path(__file__).parent / "recipes"
@@ -25,8 +28,10 @@ class BackboneChoice(Record, frozen=True):
 
 
 class Data(Record, frozen=True):
-    dataset: str | None = None  # A TFDS name, or else
-    file: str | None = None  # a table of texts and categories.
+    dataset: str | None = None  # A TFDS name, or
+    file: str | None = None  # a table of texts and categories, or
+    tasks: str | None = None  # a file or folder of written tasks, or
+    pairs: str | None = None  # a file of entailments or translations.
     text_column: str | None = None
     category_column: str | None = None
     texts: Count | None = None  # How many to train on; by default each once.
@@ -39,18 +44,29 @@ class Data(Record, frozen=True):
     splits: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] = ("train",)
     keep_test_texts: bool = False  # Those that the dataset's test split also has.
     without_fold: tuple[Count, Count] | None = None  # The second of five folds is (2, 5).
+    taught: bool = True  # False for texts that the teacher cannot read.
 
     def __post_init__(self) -> None:
-        if (self.dataset is None) == (self.file is None):
-            raise ValueError("Expected either `dataset` or `file`")
-        if self.file and self.splits != ("train",):
+        if [self.dataset, self.file, self.tasks, self.pairs].count(None) != 3:
+            raise ValueError("Expected either `dataset` or `file`, `tasks` or `pairs`")
+        if not self.dataset and self.splits != ("train",):
             raise ValueError("Expected `splits` only with a `dataset`")
         if self.without_fold and self.without_fold[0] > self.without_fold[1]:
             raise ValueError("Expected `without_fold` as [fold, folds], such as [2, 5]")
 
     @property
+    def holds_tasks(self) -> bool:
+        return bool(self.tasks or self.pairs)
+
+    @property
     def name(self) -> str:
-        return str(self.dataset or self.file)
+        return str(self.dataset or self.file or self.tasks or self.pairs)
+
+    @property
+    def public_name(self) -> str:
+        """A model that is shared should not give away the folders on its maker's machine."""
+        path = Path(self.name)
+        return self.dataset or (path.parent if path.name == "pairs.jsonl" else path).name
 
 
 class Training(Record, frozen=True):
@@ -70,6 +86,8 @@ class Training(Record, frozen=True):
     listed: Fraction = 0.0
     teacher: str | None = None
     teacher_weight: Fraction = 0.0
+    imitation: Weight = 0.0  # Of the distance from the teacher's logits.
+    strangers: Annotated[int, msgspec.Meta(ge=0)] = 0  # Other tasks' labels, as negatives.
     precision: Literal["auto", "float32", "mixed_float16", "mixed_bfloat16"] = "auto"
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**18)] = 1
     checkpoint_every: Count = 100
@@ -88,7 +106,9 @@ class Recipe(Record, frozen=True, kw_only=True):
     description: str = ""
     licence: str = ""
     retriever: str | None = None
-    calibrate: bool = False
+    calibrate: bool | str = False  # On the tuning suite, and also on this folder of tasks.
+    precision: Precision = "float32"  # What the model runs in by default.
+    weights: Rounding = "float32"  # What its matrices are stored in.
     epochs: Count = 1  # Passes over the data.
     start: str | None = None  # A trained model to continue from.
     student: Student | None = None
@@ -98,9 +118,17 @@ class Recipe(Record, frozen=True, kw_only=True):
     training: Training = Training()
 
     def __post_init__(self) -> None:
-        taught = self.training.teacher_weight or any(data.labels == "tones" for data in self.data)
-        if taught and not self.training.teacher:
-            raise ValueError("Expected a `teacher`, which tones and `teacher_weight` need")
+        settings, tones = self.training, any(data.labels == "tones" for data in self.data)
+        if (tones or settings.teacher_weight or settings.imitation) and not settings.teacher:
+            raise ValueError(
+                "Expected a `teacher`, which tones, `teacher_weight` and `imitation` need"
+            )
+        takes_tasks = self.network.takes_labels and self.network.classifies and not self.student
+        if (settings.imitation or any(d.holds_tasks for d in self.data)) and not takes_tasks:
+            raise ValueError(
+                "Expected a dual encoder or a binary scorer, and no `[student]`, which `tasks`, "
+                "`pairs` and `imitation` need"
+            )
         if not self.network.trained_by:
             raise ValueError(f"Expected a kind that can be trained. Received: {self.network.tag}")
         scores = isinstance(self.network, BinaryScorerConfig)
@@ -108,8 +136,8 @@ class Recipe(Record, frozen=True, kw_only=True):
             raise ValueError(
                 "Expected a binary scorer and a `teacher_weight`, which `listed` needs"
             )
-        if (self.student is not None) != (self.network.trained_by == "student"):
-            raise ValueError("Expected both `[student]` and a network of that kind, or neither")
+        if self.student and self.network.trained_by != "student":
+            raise ValueError("Expected a network of that kind with `[student]`")
         if self.student and not self.training.teacher:
             raise ValueError("Expected a `teacher`, which a student needs")
         if not self.network.classifies and (self.calibrate or self.retriever):
@@ -123,7 +151,11 @@ def read_recipe(recipe: str | Path) -> Recipe:
         read = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Recipe)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise ValueError(f"{path} is not a valid recipe: {error}") from error
-    # Paths in a recipe mean the same from any working directory.
+
+    def located(name: Any) -> Any:
+        """Paths in a recipe mean the same from any working directory."""
+        return str(path.parent / os.path.expandvars(name)) if isinstance(name, str) else name
+
     replace, local = copy.replace, path.parent / read.backbone.source
     start = path.parent / read.start if read.start else None
     network = read.network
@@ -134,7 +166,11 @@ def read_recipe(recipe: str | Path) -> Recipe:
         network=network,
         start=str(start.resolve()) if start and start.exists() else read.start,
         backbone=BackboneChoice(source=str(local.resolve())) if local.is_dir() else read.backbone,
-        data=tuple(replace(d, file=str(path.parent / d.file)) if d.file else d for d in read.data),
+        calibrate=located(read.calibrate),
+        data=tuple(
+            replace(d, file=located(d.file), tasks=located(d.tasks), pairs=located(d.pairs))
+            for d in read.data
+        ),
     )
 
 

@@ -18,4 +18,6 @@ def train(recipe: Recipe, output: Path, strategy: tf.distribute.Strategy | None 
     space = Workspace(recipe, output, strategy or devices.choose_strategy())
     # Each way has a module of its name, and only the one that is used is imported.
     way = recipe.network.trained_by
+    if way == "student" and not recipe.student:  # It learns labels, as any dual encoder does.
+        way = "zero_shot"
     pkgutil.resolve_name(f"{__package__}.{way}:train_{way}")(space)

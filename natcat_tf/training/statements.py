@@ -9,6 +9,7 @@ from natcat_tf.baselines.prompts import Prompts, chain, stack
 from natcat_tf.models.language_model import LanguageModel
 from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.padding import count_tokens
+from natcat_tf.training.category_labels import draw_negatives
 from natcat_tf.training.corpus import Corpus
 from natcat_tf.training.sampling import Sampler
 
@@ -25,6 +26,7 @@ class Statements:
 
     def parts_at(self, step: int, parts: int) -> list[tuple[np.ndarray]]:
         corpus, rows = self.sampler.plan[step]
+        assert isinstance(corpus, Corpus)  # The recipe makes sure.
         rng = random.Random(f"{self.sampler.settings.seed} {step}")
         batch = stack([chain(self._statement(corpus, row, rng)) for row in rows])
         return [(part,) for part in np.split(batch, parts)]
@@ -38,6 +40,7 @@ class Statements:
         text = self.prompts.text_ids(corpus.documents[row].text, corpus.data.max_tokens)
         if self.form == "about":
             return self.prompts.about(text, [corpus.positives[row]])[0]
-        wrong = self.sampler.negatives(corpus, row, rng)[: self.sampler.settings.negatives]
+        count = self.sampler.settings.negatives
+        wrong = draw_negatives(corpus, row, count, rng)[:count]
         prompt, answers = self.prompts.candidates(text, [corpus.positives[row], *wrong])
         return prompt + answers[0]

@@ -46,6 +46,15 @@ class Teacher:
         raw = self.engine.vector_head(labels)(texts, np.zeros(len(texts), bool))
         return self.calibration.slope * raw + self.calibration.bias
 
+    def raw_logits(
+        self, texts: Sequence[str], max_tokens: int, labels: Sequence[str]
+    ) -> np.ndarray:
+        """For one batch, whose labels are drawn anew each time, so that files would not help."""
+        engine = self.engine
+        vectors = engine.values([ids[:max_tokens] for ids in engine.tokenizer(texts)])
+        head = engine.vector_head(engine.label_vectors(engine.tokenize_labels(labels)))
+        return head(vectors, np.zeros(len(texts), bool))
+
     def _cached(self, kind: str, rows: list[list[int]], embed: Callable) -> np.ndarray:
         parts = []
         with tqdm(total=len(rows), desc="Teacher", unit=f" {kind}", delay=3) as bar:
@@ -79,7 +88,9 @@ def find_teacher(
         key = digest(whole, backbone_key, precision)
         return Teacher(lambda: TensorFlowRuntime(build()), Calibration(), key)
     # Rounding errs far less than a student does, and saves most of the wait.
-    rounds = recipe.student and not tf.config.list_logical_devices("GPU")
+    rounds = (recipe.student or recipe.training.imitation) and not tf.config.list_logical_devices(
+        "GPU"
+    )
     model = stored.with_precision("int8" if rounds else "float32")
     return Teacher(
         lambda: (

@@ -12,20 +12,22 @@ import tensorflow as tf
 from natcat_tf.backbones.family import BACKBONE_FILES
 from natcat_tf.models.network import Network, combined_weights
 from natcat_tf.storage import backbones
-from natcat_tf.storage.arrays import encode_arrays
+from natcat_tf.storage.arrays import encode_arrays, rounded
 from natcat_tf.storage.backbones import backbone_key
 from natcat_tf.storage.manifest import Manifest
 from natcat_tf.storage.names import MANIFEST, WEIGHTS
 from natcat_tf.storage.saving import check_replaceable, write_model
-from natcat_tf.system.records import digest
+from natcat_tf.system.records import Record, digest
 from natcat_tf.training import devices
 from natcat_tf.training.checkpoints import CHECKPOINT, work_folder
 from natcat_tf.training.loop import Objective, Trainer
-from natcat_tf.training.recipe import Data, Recipe
+from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.starting import Start
 
 # These came after the first checkpoints, so they count in a key only where a recipe sets them.
-_LATER_DATA_FIELDS = {"splits": ("train",), "keep_test_texts": False, "without_fold": None}
+_LATER_FIELDS: dict[str, object]
+_LATER_FIELDS = {"splits": ("train",), "keep_test_texts": False, "without_fold": None}
+_LATER_FIELDS |= {"tasks": None, "pairs": None, "taught": True, "imitation": 0, "strangers": 0}
 
 
 class Workspace:
@@ -82,7 +84,7 @@ class Workspace:
         weights |= {name: kept * weights[name] for name in weights if name.endswith(".up")}
         if self.start:
             weights = combined_weights(self.start.weights, weights)
-        files = {WEIGHTS: encode_arrays(weights), **files}
+        files = {WEIGHTS: encode_arrays(rounded(weights, recipe.weights)), **files}
         if not self.pinned:
             files |= {f"backbone/{n}": self.backbone / n for n in BACKBONE_FILES}
         manifest = Manifest(
@@ -90,22 +92,21 @@ class Workspace:
             version=recipe.version,
             description=recipe.description,
             licence=recipe.licence,
-            # A model that is shared should not give away the folders on its maker's machine.
-            training_data=tuple(dict.fromkeys(d.dataset or Path(d.name).name for d in recipe.data)),
+            training_data=tuple(dict.fromkeys(data.public_name for data in recipe.data)),
             network=recipe.network,
             backbone=self.pinned,
             retriever=recipe.retriever,
+            precision=recipe.precision,
         )
         write_model(self.output, copy.replace(manifest, **fields), files)
 
 
 def checkpoint_key(recipe: Recipe, precision: Any, *inputs: object) -> str:
     settings = copy.replace(recipe.training, checkpoint_every=1, lora_kept=1.0, precision=precision)
-    return digest(recipe.network, list(map(_keyed_fields, recipe.data)), settings, *inputs)
+    data = list(map(_keyed_fields, recipe.data))
+    return digest(recipe.network, data, _keyed_fields(settings), *inputs)
 
 
-def _keyed_fields(data: Data) -> dict[str, object]:
-    fields = msgspec.structs.asdict(data).items()
-    return {
-        name: value for name, value in fields if (name, value) not in _LATER_DATA_FIELDS.items()
-    }
+def _keyed_fields(record: Record) -> dict[str, object]:
+    fields = msgspec.structs.asdict(record).items()
+    return {name: value for name, value in fields if (name, value) not in _LATER_FIELDS.items()}

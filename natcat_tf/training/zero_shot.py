@@ -10,7 +10,7 @@ from natcat_tf.system.records import digest
 from natcat_tf.training.calibration import calibrate, calibration_tasks
 from natcat_tf.training.loop import Objective
 from natcat_tf.training.sampling import Sampler
-from natcat_tf.training.sources import read_corpora
+from natcat_tf.training.sources import read_corpora, read_task_corpora
 from natcat_tf.training.statements import Statements
 from natcat_tf.training.teacher import find_teacher
 from natcat_tf.training.workspace import Workspace
@@ -22,9 +22,11 @@ def train_zero_shot(space: Workspace) -> None:
     recipe = space.recipe
     tasks = calibration_tasks(recipe)  # Missing data should fail before the long part.
     teacher = find_teacher(recipe, space.backbone, space.backbone_key, space.precision)
+    task_corpora = read_task_corpora(recipe)
     corpora, category_counts = read_corpora(recipe, teacher)
     network = space.network()
-    sampler = Sampler(corpora, network, recipe.training, recipe.epochs)
+    teach = teacher.raw_logits if teacher and recipe.training.imitation else None
+    sampler = Sampler([*corpora, *task_corpora], network, recipe.training, recipe.epochs, teach)
     objective: Objective = sampler
     if isinstance(recipe.network, LanguageModelConfig):
         objective = Statements(sampler, cast(LanguageModel, network), recipe.network.form)
@@ -34,6 +36,7 @@ def train_zero_shot(space: Workspace) -> None:
         teacher and teacher.key,
         [digest(corpus.documents, corpus.positives) for corpus in corpora],
         *([recipe.epochs] if recipe.epochs > 1 else []),  # The first checkpoints had no epochs.
+        *(digest(corpus.tasks) for corpus in task_corpora),
     )
     if not space.is_chief:
         return
