@@ -10,16 +10,25 @@ from sklearn.linear_model import LogisticRegression
 from natcat_tf import evaluation, zoo
 from natcat_tf.evaluation import metrics
 from natcat_tf.evaluation.results import TaskResult
+from natcat_tf.evaluation.suite_folder import folder_tasks
 from natcat_tf.models.decision import Calibration
 from natcat_tf.training.recipe import Recipe
 
 TEMPERATURES = np.geomspace(0.1, 10, 81)
 MIN_SLOPE = 0.01
+FOLDER_TEXTS = 300  # Of each task.
+# How often a label that a user asks about is taken to fit. Left to the tasks, whose wrong labels
+# outnumber the right one by up to 150, it would be so low that most right labels stayed under 0.5.
+FITTING_SHARE = 0.4
 MAX_SCORER_LABELS = 50  # A scorer reads each label with each text; more would double the wait.
 
 
 def calibration_tasks(recipe: Recipe) -> list[evaluation.Task]:
-    tasks: Iterable[evaluation.Task] = evaluation.tuning_tasks() if recipe.calibrate else []
+    tasks: Iterable[evaluation.Task] = []
+    if isinstance(recipe.calibrate, str):
+        tasks = folder_tasks(recipe.calibrate, sample=FOLDER_TEXTS)
+    elif recipe.calibrate:
+        tasks = evaluation.tuning_tasks()
     embeds = recipe.network.embeds
     return [task for task in tasks if embeds or len(task.labels) <= MAX_SCORER_LABELS]
 
@@ -34,7 +43,7 @@ def fit_calibration(results: Sequence[TaskResult]) -> Calibration:
     """From uncalibrated results. Each task counts the same, whatever its texts and labels."""
     logits = np.concatenate([result.logits.ravel() for result in results])
     fits = np.concatenate([result.task.gold.ravel() for result in results])
-    weights = np.concatenate([np.full(r.logits.size, 1 / r.logits.size) for r in results])
+    weights = np.concatenate([_weights(result.task.gold.ravel()) for result in results])
     line = LogisticRegression(alpha=1e-4).fit(logits[:, None], fits, weights)
     slope, bias = max(float(line.coef_[0, 0]), MIN_SLOPE), float(line.intercept_[0])
 
@@ -49,3 +58,8 @@ def fit_calibration(results: Sequence[TaskResult]) -> Calibration:
     return Calibration(
         slope=round(slope, 4), bias=round(bias, 4), temperature=round(temperature, 4)
     )
+
+
+def _weights(fits: np.ndarray) -> np.ndarray:
+    counts = np.bincount(fits, minlength=2)[fits.astype(int)]
+    return np.where(fits, FITTING_SHARE, 1 - FITTING_SHARE) / counts

@@ -106,7 +106,7 @@ class Recipe(Record, frozen=True, kw_only=True):
     description: str = ""
     licence: str = ""
     retriever: str | None = None
-    calibrate: bool | str = False  # On the tuning suite, and also on this folder of tasks.
+    calibrate: bool | str = False  # On the tuning suite, or on this folder of tasks.
     precision: Precision = "float32"  # What the model runs in by default.
     weights: Rounding = "float32"  # What its matrices are stored in.
     epochs: Count = 1  # Passes over the data.

@@ -44,6 +44,7 @@ class TaskCorpus:
             turns = rng.sample(range(len(self.tasks)), len(self.tasks))
             keys = [(band, turns[owner]) for band, owner in zip(bands, self.owners, strict=True)]
             rows = [row % count for row in range(count + -count % size)]
+            rng.shuffle(rows)  # Or a large task would give batches of one label.
             rows.sort(key=keys.__getitem__)
             once = [rows[first : first + size] for first in range(0, len(rows), size)]
             batches += rng.sample(once, len(once))

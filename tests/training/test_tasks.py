@@ -154,7 +154,7 @@ def test_imitation_is_squared_error_and_divergence_over_what_was_taught():
     errors = logits - taught
     divergence = (softmax(taught) * (log_softmax(taught) - log_softmax(logits))).sum()
     wider = np.append(logits, [[9]], axis=1), np.append(taught, [[UNTAUGHT]], axis=1)
-    (loss,) = imitation_losses(*(array.astype(np.float32) for array in wider))
+    (loss,) = imitation_losses(*(array.astype(np.float32) for array in wider)).numpy()
     assert loss == pytest.approx(errors.var() + 0.3 * errors.mean() ** 2 + 4 * divergence, rel=1e-4)
     assert float(imitation_losses(logits, np.full_like(logits, UNTAUGHT))[0]) == 0
 
@@ -181,7 +181,7 @@ def test_tasks_teach_a_dual_encoder_which_teaches_a_scorer(write_recipe, labelle
     texts, answers = zip(*labelled(80, seed=1), strict=True)
 
     def accuracy_of(kind, **training):
-        path = write_recipe(kind, data="texts = 960", batch_size=16, **training)
+        path = write_recipe(kind, data="texts = 1920", batch_size=16, **training)
         recipe = path.read_text().replace('file = "texts.csv"', 'tasks = "tasks.txt"')
         path.write_text(f'weights = "float16"\n{recipe}')
         train(read_recipe(path), tmp_path / kind)
@@ -192,3 +192,10 @@ def test_tasks_teach_a_dual_encoder_which_teaches_a_scorer(write_recipe, labelle
     # With no loss on the answers, all that it knows comes from the teacher.
     teacher = str(tmp_path / "dual")
     assert accuracy_of("one_pass", binary_loss=0, imitation=1, teacher=teacher) > 0.8
+
+
+def test_a_large_task_gives_batches_of_several_labels():
+    fits = [frozenset([row // 50]) for row in range(100)]
+    corpus = TaskCorpus(Data(tasks="tasks"), [Task([("a",), ("b",)], ["text"] * 100, fits)])
+    batches = corpus.batches(20, random.Random(0), [5] * 100)
+    assert [len({fits[row] for row in rows}) for rows in batches] == [2] * 5

@@ -130,4 +130,17 @@ def test_calibration_recovers_the_probabilities_that_made_the_answers():
     fitted = fit_calibration([TaskResult(single, 3 * logits + 5)])
     assert 3 * fitted.slope / fitted.temperature == pytest.approx(1, rel=0.1)
     independent = 1 / (1 + np.exp(-fitted.slope * (3 * logits + 5) - fitted.bias))
-    assert independent.mean() == pytest.approx(0.25, abs=0.005)
+    right, wrong = independent[single.gold].mean(), independent[~single.gold].mean()
+    assert 0.4 * right + 0.6 * wrong == pytest.approx(0.4, abs=0.005)
+
+
+def test_a_right_label_passes_as_often_among_many_labels_as_among_two():
+    random = np.random.default_rng(0)
+    for count in (2, 60):
+        gold = np.eye(count, dtype=bool)[random.integers(count, size=5_000)]
+        task = evaluation.Task("task", ["text"] * len(gold), list(map(str, range(count))), gold)
+        logits = random.normal(2 * gold - 7)
+        fitted = fit_calibration([TaskResult(task, logits)])
+        passes = fitted.slope * logits + fitted.bias > 0
+        assert passes[gold].mean() == pytest.approx(0.79, abs=0.02)
+        assert passes[~gold].mean() == pytest.approx(0.115, abs=0.02)
