@@ -13,8 +13,8 @@ from natcat_tf.reproduction.runs import Runs
 from natcat_tf.reproduction.supervised import ways_to_train
 
 VERSIONS = ("v0", "v1")
-STARTS = (None, "bert-natcat")
-UNSEEN_MODELS = ("bert-natcat", "roberta-natcat")
+STARTS = (None, "bert-natcat/1")  # Later versions have added data.
+UNSEEN_MODELS = ("bert-natcat/1", "roberta-natcat/1")
 # Places in each task's labels. v1 sees the others, and neither sees the one that means "none".
 SEEN_IN_V0 = {
     "yahoo": (0, 2, 4, 6, 8),

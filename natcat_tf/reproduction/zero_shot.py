@@ -11,7 +11,7 @@ from natcat_tf.evaluation import Evaluation, evaluate
 from natcat_tf.reproduction import figures
 from natcat_tf.reproduction.scale import WIKI, Scale
 
-ZOO = ("bert-natcat", "roberta-natcat", "e5-natcat")
+ZOO = ("bert-natcat/1", "roberta-natcat/1", "e5-natcat/1")  # Later versions have added data.
 CONFUSED_TASKS = ("agnews", "dbpedia", "yahoo")
 CONFUSIONS = 4
 

@@ -15,6 +15,7 @@ REMARKS = _read("remarks.txt")  # What people say of things, with gaps.
 THINGS = _read("things.txt")
 # Each line is "a topic's names: what falls under it".
 _TOPICS = [[side.split(", ") for side in line.split(": ")] for line in _read("topics.txt")]
+TOPIC_NAMES = frozenset(name for sides in _TOPICS for names in sides for name in names)
 
 
 @functools.cache
