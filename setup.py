@@ -6,9 +6,9 @@ from setuptools import find_namespace_packages, setup
 REQUIRED = [
     "tensorflow>=2.22",
     "tensorflow-text>=2.22; platform_system != 'Windows'",  # It has no build there.
-    "keras>=3.15.1,<3.16",  # KerasHub 0.32 fails to import on 3.16.
-    "keras-hub>=0.32",
-    "keras-nlp>=0.32",
+    "keras>=3.16",
+    "keras-hub>=0.34.1",
+    "keras-nlp>=0.34.1",
     "tokenizers>=1.0.1",
     "numpy>=2.5",
     "tensorflow-datasets>=4.9.10",
@@ -22,7 +22,7 @@ REQUIRED = [
     "etils>=1.15",
     "filelock>=4.7",
     "html-text>=0.7.1",
-    "huggingface-hub>=2.9",
+    "huggingface-hub>=2.10",
     "lxml>=6.2",
     "msgspec>=0.23",
     "nltk>=3.10",
@@ -71,6 +71,7 @@ EXTRAS = FEATURES | {
         "playwright",
         "polars",
         "pytest",
+        "pytest-xdist",
         "pyyaml",
         "ruff",
         "schemathesis",
