@@ -1,6 +1,6 @@
 """A zoo model as a scikit-learn classifier."""
 
-import dataclasses
+import copy
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
@@ -93,7 +93,7 @@ class NatCatClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         fixed = self._pinned.load().with_labels(self._settings.labels)
         stored = fixed.stored.with_files(self._lessons)
-        return dataclasses.replace(fixed, stored=stored, settings=self._settings, head=self._head)
+        return copy.replace(fixed, stored=stored, settings=self._settings, head=self._head)
 
     def predict(self, X: Any) -> np.ndarray:
         predictions = self._classify(X)

@@ -39,3 +39,11 @@ def test_beam_tags_the_errors_that_it_wraps():
     with pytest.raises(ValueError) as raised, plain_errors(), beam.Pipeline(FnApiRunner()) as run:
         run | beam.Create(["x"]) | beam.Map(int)
     assert str(raised.value) == "invalid literal for int() with base 10: 'x'"
+
+
+def test_openpyxl_keeps_a_cells_value_where_we_set_it():
+    import openpyxl
+
+    cell = openpyxl.Workbook().active["A1"]
+    cell._value, cell.data_type = "=1+1", "s"
+    assert (cell.value, cell.data_type) == ("=1+1", "s")

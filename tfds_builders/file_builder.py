@@ -13,8 +13,8 @@ from tfds_builders import copies, downloading
 from tfds_builders.official_files import OFFICIAL_FILES
 from tfds_builders.sources import EmptyDatasetError, MissingFileError, source_folder
 
-Example = dict[str, Any]
-SplitFiles = dict[str, list[str]]
+type Example = dict[str, Any]
+type SplitFiles = dict[str, list[str]]
 
 
 class FileBuilder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]

@@ -10,7 +10,7 @@ import tqdm
 from tfds_builders.file_builder import Example
 from tfds_builders.loading import examples
 
-Statistics = dict[str, int | float]
+type Statistics = dict[str, int | float]
 
 # The paper names no tokenizer. Table 3's figures count punctuation marks as words.
 _TOKEN = re.compile(r"\w+(?:[-.,]\w+)*|['’]\w+|\.+|-+|\S")

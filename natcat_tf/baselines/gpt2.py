@@ -46,7 +46,6 @@ class GPT2:
 
     @classmethod
     def from_stored(cls, stored: StoredModel) -> GPT2:
-        prepare_gpu()
         config = stored.manifest.network
         if not isinstance(config, LanguageModelConfig):
             raise ValueError(f"Expected a fine-tuned GPT-2. Received: {stored.folder}")

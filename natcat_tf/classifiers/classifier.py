@@ -201,7 +201,8 @@ class Classifier:
 
         Args:
             targets: for each text its label's name, or None where you do not know it. With
-                `multi_label`, a list of names, which is empty if none fits.
+                `multi_label`, a list of names, which is empty if none fits. Or a one-hot array,
+                whose columns follow `labels`.
         """
         fixed = self.with_labels(
             labels, multi_label=multi_label, min_score=min_score, threshold=threshold

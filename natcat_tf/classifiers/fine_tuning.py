@@ -15,7 +15,6 @@ from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.manifest import FixedLabels
 from natcat_tf.storage.names import WEIGHTS
 from natcat_tf.storage.stored_model import StoredModel
-from natcat_tf.system.gpu import prepare_gpu
 from natcat_tf.system.lazy import keras, tf
 from natcat_tf.text.arrays import Tensor
 
@@ -31,7 +30,6 @@ class FineTuning:
         if train not in TRAINS:
             raise ValueError(f'Expected train="head", "adapters" or "all". Received: {train!r}')
         assert stored.manifest.fixed
-        prepare_gpu()
         self.settings, self.labels = stored.manifest.fixed, list(stored.manifest.fixed.labels)
         self.networks: list[Network] = []
 

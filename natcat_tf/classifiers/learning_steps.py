@@ -12,6 +12,7 @@ from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.answers import Named, in_columns, new_labels, read_answers
 from natcat_tf.classifiers.inputs import Labels
 from natcat_tf.classifiers.label_tree import ancestors_of, merged_ancestors
+from natcat_tf.classifiers.one_hot import named_targets
 from natcat_tf.classifiers.suspect import Suspect
 from natcat_tf.learning import audit, calibration, review, validation
 from natcat_tf.learning.adaptation import Adaptation
@@ -123,7 +124,9 @@ def was_taught(stored: StoredModel, texts: Pile | Sequence[str]) -> np.ndarray:
 
 def _with_answers(classifier: FixedClassifier, texts: Any, answers: Any) -> tuple[Any, Named]:
     texts = texts if classifier.has_encoded(texts) else list(inputs.iterate_texts(texts))
-    return texts, read_answers(texts, answers, classifier.settings.multi_label)
+    multi_label = classifier.settings.multi_label
+    answers = named_targets(answers, classifier.labels, multi_label=multi_label)
+    return texts, read_answers(texts, answers, multi_label)
 
 
 def _with_more_labels(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-Scores = dict[str, float]
+type Scores = dict[str, float]
 
 
 class _BuiltWhenRead:

@@ -17,7 +17,7 @@ from natcat_tf.system.cache import cache_dir
 from natcat_tf.system.records import digest
 from natcat_tf.system.replacing import replace_file
 
-Tags = dict[str, float]
+type Tags = dict[str, float]
 
 # Cosines favour rare, narrow names. This much of the log of a category's frequency evens that out.
 FREQUENCY_WEIGHT = 0.5

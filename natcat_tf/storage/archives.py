@@ -51,7 +51,7 @@ def _unpack_tar(archive: Path, folder: Path, source: object) -> None:
             check_size(source, size, count)
             if not (member.isfile() or member.isdir()):
                 raise tarfile.TarError(f"{member.name!r} is a link or a device")
-            # Not `tar.extract`: before Python 3.11.4, as in Debian 12, it has no safe filter.
+            # Not `tar.extract`, whose filter lets an absolute name pass as a relative one.
             target = (folder / member.name).resolve()
             if not target.is_relative_to(folder.resolve()):
                 raise tarfile.TarError(f"{member.name!r} leads outside the archive's folder")

@@ -1,9 +1,10 @@
 """A model as data: a manifest, the files that it lists, and the models that it combines."""
 
+import contextlib
 import copy
 import dataclasses
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
@@ -27,6 +28,7 @@ from natcat_tf.storage.manifest import (
 )
 from natcat_tf.storage.names import HEAD, MANIFEST, OWN_BACKBONE, WEIGHTS
 from natcat_tf.system.cache import cache_dir
+from natcat_tf.system.gpu import prepare_gpu
 from natcat_tf.system.records import digest
 from natcat_tf.system.replacing import replace_file
 
@@ -164,25 +166,29 @@ class StoredModel:
         return folder
 
     def network(self, *, dtype: str = "float32") -> Network:
-        kind, backbone, weights = (
-            self.manifest.network,
-            self.backbone_folder(),
-            self.arrays(WEIGHTS),
-        )
+        kind, pinned = self.manifest.network, self.manifest.backbone
+        backbone, weights = self.backbone_folder(), self.arrays(WEIGHTS)
         kind.family(backbone)
+        prepare_gpu()
         import keras_hub  # noqa: F401  # A library that does not fit is no fault of the model.
 
-        try:
+        # A pinned backbone and the zoo's weights have passed their checksums, so they work.
+        with contextlib.nullcontext() if pinned else self._blaming_files():
             network = kind.build(backbone, dtype=dtype)
+        known = pinned and catalogue.shipped_file(self.manifest.checksums[WEIGHTS])
+        with contextlib.nullcontext() if known else self._blaming_files():
             network.apply_trained_weights(weights)
+        return network
+
+    @contextlib.contextmanager
+    def _blaming_files(self) -> Iterator[None]:
+        try:
+            yield
         except (LookupError, ValueError, safetensors.SafetensorError) as error:
-            if self.manifest.backbone and catalogue.shipped_file(self.manifest.checksums[WEIGHTS]):
-                raise  # These very files are known to work.
             raise ValueError(
                 f"The model in {self.folder} is damaged: its files do not make the network that "
                 f"{MANIFEST} describes. Received: {error!r:.300}"
             ) from error
-        return network
 
     def _check_unchanged(self, name: str, content: Path | bytes) -> None:
         if sha256(content) != self.manifest.checksums[name]:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
-import tensorflow_text
 from tokenizers import normalizers, pre_tokenizers
 
+from natcat_tf.system.extras import tensorflow_text
 from natcat_tf.text.graph_characters import CharacterMap, all_characters, ranges, split
 from natcat_tf.text.spelling import Speller
 
@@ -24,7 +24,7 @@ class WordPiece(tf.Module):
         self.max_bytes = 4 * self.max_characters
         # The operation numbers tokens by their place, but a vocabulary may skip an id.
         self.ids = np.array(list(model["vocab"].values()), np.int32)
-        self.pieces = tensorflow_text.FastWordpieceTokenizer(
+        self.pieces = tensorflow_text().FastWordpieceTokenizer(
             list(model["vocab"]),
             suffix_indicator=model["continuing_subword_prefix"],
             max_bytes_per_word=self.max_bytes,

@@ -1,4 +1,7 @@
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import tiny_models
 
@@ -32,6 +35,28 @@ def test_targets_go_to_their_labels_in_any_order(tiny_model):
         assert [prediction.label for prediction in adapted.classify(TEXTS)] == TARGETS
 
 
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_every_form_of_texts_and_targets_teaches_the_same(tiny_model, multi_label):
+    def taught(texts, targets):
+        model = tiny_model("dual", "bert")
+        return model.adapt(texts, LABELS, targets=targets, multi_label=multi_label).score(texts)
+
+    texts, names = [*TEXTS, "oil", None], [*TARGETS, None, None]
+    one_hot = np.array([[name == each for each in LABELS] for name in names], float)
+    one_hot[-2:] = np.nan
+    lists = [name and [name] for name in names]
+    expected = taught(texts, names)
+    for form in [
+        (texts, one_hot),
+        (texts, pd.DataFrame(one_hot, columns=LABELS)[sorted(LABELS)]),
+        (pa.array(texts), pa.array(lists)),
+        (pa.chunked_array([texts]), pa.array(names).dictionary_encode()),
+        (pl.Series(texts), pl.Series(names, dtype=pl.Categorical)),
+        (pl.Series(texts), pl.Series(lists)),
+    ]:
+        np.testing.assert_allclose(taught(*form), expected, atol=1e-3)
+
+
 @pytest.mark.parametrize(
     ("texts", "targets", "cause"),
     [
@@ -39,6 +64,9 @@ def test_targets_go_to_their_labels_in_any_order(tiny_model):
         ([], None, "not blank"),
         (["a", "b"], ["sports"], "each of the 2 texts"),
         (["a", "b"], ["sports", "cooking"], "row 1"),
+        (["a", "b"], np.eye(2), "a column for each of the 3 labels"),
+        (["a", "b"], np.array([[1, 0, 0], [0, 1, 1]]), "row 1.*multi_label"),
+        (["a", "b"], np.full((2, 3), 1 / 3), "zeros and a one in row 0"),
     ],
 )
 def test_adapting_on_bad_input_names_the_cause(tiny_model, texts, targets, cause):

@@ -6,7 +6,8 @@ import pytest
 
 from natcat_tf import zoo
 from natcat_tf.storage.arrays import encode_arrays
-from natcat_tf.storage.manifest import FORMAT_VERSION
+from natcat_tf.storage.backbones import checksums
+from natcat_tf.storage.manifest import FORMAT_VERSION, Backbone
 from natcat_tf.storage.names import CATEGORIES, HEAD, MANIFEST, OWN_BACKBONE, WEIGHTS
 from natcat_tf.storage.saving import save
 from natcat_tf.storage.stored_model import StoredModel
@@ -93,3 +94,14 @@ def test_a_library_that_does_not_fit_is_not_called_damage(folder, monkeypatch, e
     monkeypatch.setattr("keras_hub.models.Backbone.from_preset", unfit)
     with pytest.raises(error, match="another version's API"):
         StoredModel.open(folder).network()
+
+
+def test_nor_is_its_refusal_of_a_backbone_that_is_pinned(folder, monkeypatch):
+    def unfit(*_, **__):
+        raise ValueError("Unrecognized keyword arguments")
+
+    pinned = Backbone(repository="a/b", revision="0" * 40, checksums=checksums(folder / "backbone"))
+    monkeypatch.setattr("natcat_tf.storage.backbones.fetch", lambda _: folder / "backbone")
+    monkeypatch.setattr("keras_hub.models.Backbone.from_preset", unfit)
+    with pytest.raises(ValueError, match=r"^Unrecognized"):
+        StoredModel.open(folder).with_fields(backbone=pinned).network()

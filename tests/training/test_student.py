@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from natcat_tf import zoo
@@ -9,14 +10,16 @@ LABELS = ["sports", "business", "science", "film"]
 
 
 def student_recipe(write_recipe, teacher, layers=1, student=""):
-    path = write_recipe(teacher=str(teacher), lora_rank=0, learning_rate=0.003, batch_size=16)
-    network = f'{{ kind = "student", layers = {layers}, scale = 20.0 }}\nepochs = 30'
+    path = write_recipe(teacher=str(teacher), lora_rank=0, learning_rate=0.01, batch_size=16)
+    network = f'{{ kind = "student", layers = {layers}, scale = 20.0 }}\nepochs = 10'
     text = path.read_text().replace('{ kind = "dual_encoder", scale = 10.0 }', network)
     path.write_text(f"{text}\n[student]\n{student}")
     return read_recipe(path)
 
 
 def test_a_student_learns_its_teachers_logits(write_recipe, tiny_model_dir, labelled, tmp_path):
+    table = pd.DataFrame(labelled(960), columns=["text", "category"])
+    table.to_csv(tmp_path / "texts.csv", index=False)
     train(student_recipe(write_recipe, tiny_model_dir), tmp_path / "student")
     student, teacher = zoo.load(tmp_path / "student"), zoo.load(tiny_model_dir)
     unseen = [text for text, _ in labelled(60, seed=5)]
@@ -25,7 +28,7 @@ def test_a_student_learns_its_teachers_logits(write_recipe, tiny_model_dir, labe
     for logits in (model.score(unseen, LABELS) for model in (student, teacher)):
         logits = logits - logits.mean(axis=0)
         centred.append((logits - logits.mean(axis=1, keepdims=True)).ravel())
-    assert np.corrcoef(*centred)[0, 1] > 0.75
+    assert np.corrcoef(*centred)[0, 1] > 0.85  # Before its first step it has 0.27.
     assert student.stored.manifest.precision == "int8"
     assert set(student.tag("oil", top_k=20)) == set(teacher.tag("oil", top_k=20))
     stored = student.stored.arrays("weights.safetensors")

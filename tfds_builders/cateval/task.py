@@ -9,7 +9,7 @@ from etils import epath
 from tfds_builders.cateval.label_names import LABEL_NAMES
 from tfds_builders.file_builder import SplitFiles
 
-Row = tuple[str, list[int]]  # A text and its classes.
+type Row = tuple[str, list[int]]  # A text and its classes.
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)
