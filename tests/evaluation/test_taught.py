@@ -23,7 +23,7 @@ def test_rows_that_one_classifier_was_taught_are_left_out_for_all(
     (tmp_path / "rows.csv").write_text("text,label\n" + "".join(rows))
 
     def run(*models):
-        options = ["--file", "rows.csv", "--json", "out.json"]
+        options = ["--file", "rows.csv", "--json", "out.json", "--overwrite"]
         return CliRunner().invoke(main, ["evaluate", *map(str, models), *options])
 
     assert "Left out rows that were taught, in rows.csv: 6" in run(tiny_model_dir, "some").stdout
