@@ -9,6 +9,7 @@ from natcat_tf.training import category_names
 from natcat_tf.training.corpus import Corpus, draw_corpus
 from natcat_tf.training.distilling import with_teacher
 from natcat_tf.training.documents import Document, is_held_out, read_documents
+from natcat_tf.training.forum_names import NameSplitter
 from natcat_tf.training.keywords import keyword_corpus
 from natcat_tf.training.recipe import Recipe
 from natcat_tf.training.task_corpus import TaskCorpus
@@ -24,8 +25,9 @@ def read_corpora(
     seed, weight = recipe.training.seed, recipe.training.teacher_weight
     sources = [(data, read_documents(data, seed)) for data in recipe.data if not data.holds_tasks]
     if any(data.split_names for data in recipe.data):
-        texts = (doc.text for data, docs in sources if data.labels != "tones" for doc in docs)
-        split = category_names.word_splitter(texts)
+        split = NameSplitter(
+            doc for data, docs in sources if data.labels != "tones" for doc in docs
+        )
         sources = [
             (data, [_renamed(doc, split) for doc in docs] if data.split_names else docs)
             for data, docs in sources

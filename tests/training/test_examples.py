@@ -7,10 +7,11 @@ import pytest
 from natcat_tf.senses import load_wordnet
 from natcat_tf.text.tokenizer import PAD
 from natcat_tf.training.batch import IGNORED
-from natcat_tf.training.category_names import broadener, word_splitter
+from natcat_tf.training.category_names import broadener
 from natcat_tf.training.corpus import draw_corpus
 from natcat_tf.training.distilling import with_teacher
 from natcat_tf.training.documents import Document, read_documents
+from natcat_tf.training.forum_names import NameSplitter
 from natcat_tf.training.keywords import keyword_corpus
 from natcat_tf.training.recipe import Data, Training, read_recipe
 from natcat_tf.training.sampling import Sampler
@@ -101,8 +102,21 @@ def test_a_cell_may_hold_several_categories_however_they_are_spelled(tmp_path):
 
 
 def test_joined_names_split_into_known_words():
-    split = word_splitter(["world news is the news of the world"] * 12)
-    assert [split(name) for name in ("worldnews", "zzzzzzzz")] == ["world news", "zzzzzzzz"]
+    common = "world news of the union, as we ask: is a cock with tails in our park? ex or mon"
+    posts = [(common, "talk")] * 50 + [("cocktails, parkour and kubuntu", "talk")] * 3
+    posts += [("ubuntu will not boot", "askubuntu")] * 5 + [("r/worldnews", "worldnews")] * 99
+    posts += [("wikileaks has a new cable", "wiki leaks")] * 20
+    split = NameSplitter(Document(text, (name,)) for text, name in posts)
+    changed = {
+        "worldnews": "world news",
+        "askubuntu": "ask ubuntu",
+        "news ofthe union": "news of the union",
+        "wiki leaks": "wikileaks",
+        "worldnews2": "world news2",
+    }
+    assert {name: split(name) for name in changed} == changed
+    for name in ("cocktails", "parkour", "zzzzzzzz", "world zzzz", "c++", "x" * 200):
+        assert split(name) == name
 
 
 def test_topics_are_transitive():
