@@ -58,7 +58,8 @@ class Classifier:
     @property
     def fingerprint(self) -> str:
         """Changes whenever a score could."""
-        return digest(self.stored.fingerprint, self.calibration)
+        passages = self.stored.manifest.passages
+        return digest(self.stored.fingerprint, self.calibration, *filter(None, [passages]))
 
     @property
     def non_commercial(self) -> bool:
@@ -148,9 +149,16 @@ class Classifier:
             predictions.update(zip(rows, answers, strict=True))
         return [predictions[row] for row in range(len(texts))]
 
-    def score(self, texts: Text | Iterable[Text], labels: Labels) -> np.ndarray:
-        """Logits [texts, labels]. A logit's sigmoid is the label's independent probability."""
-        return self.with_labels(labels).score(texts)
+    def score(
+        self, texts: Text | Iterable[Text], labels: Labels, *, multi_label: bool = False
+    ) -> np.ndarray:
+        """Logits [texts, labels]. A logit's sigmoid is the label's independent probability.
+
+        Args:
+            multi_label: give those that `classify` then uses, which weigh a text's passages.
+        """
+        fixed = self.with_labels(labels, multi_label=multi_label)
+        return (fixed if multi_label else fixed.on_whole_texts()).score(texts)
 
     def explain(self, texts: Any, labels: Labels, **options: Any) -> Any:
         """`FixedClassifier.explain`, with the labels and options of `with_labels`."""
@@ -263,7 +271,7 @@ class Classifier:
         """Writes the next version of a SavedModel that takes labels with each text."""
         from natcat_tf.export import export_open
 
-        return export_open(Path(path), self.engine, self.calibration)
+        return export_open(Path(path), self.engine, self.calibration, self.stored.manifest.passages)
 
     def _fix_labels(self, labels: Pairs, ancestors: Pairs) -> FixedClassifier:
         engine = self.engine.with_labels(dict(sorted(labels)))
@@ -273,6 +281,7 @@ class Classifier:
             threshold=None,
             temperature=self.temperature,
             ancestors=dict(ancestors),
+            passages=self.stored.manifest.passages,
         )
         head = self.calibration.applied_to(engine.head())
         return FixedClassifier(self.stored, engine, settings, head)

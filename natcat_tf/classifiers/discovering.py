@@ -11,6 +11,7 @@ import numpy as np
 
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.encoded_texts import EncodedTexts, encode
+from natcat_tf.classifiers.reading import read_logits
 from natcat_tf.classifiers.topic import Topic
 from natcat_tf.learning import discovery
 from natcat_tf.learning.naming import PLAIN_FAMILIARITY, Names
@@ -81,8 +82,8 @@ def _fits(classifier: FixedClassifier, texts: EncodedTexts) -> np.ndarray:
     """For each text, whether it was taught a label, or one passes when scored by itself."""
     independent = classifier.with_options(multi_label=True, min_score=None)
     passes = [
-        independent.settings.decide(independent.head(each.values, each.blank)).passes.any(axis=1)
-        for each in independent.features(texts)
+        independent.settings.decide(each.values).passes.any(axis=1)
+        for each in read_logits(independent, texts)
     ]
     taught = [row for row, columns in classifier.lessons.found_in(texts.pile).items() if columns]
     return np.concatenate(passes) | np.isin(texts.pile.first_copy, taught)

@@ -41,6 +41,10 @@ class EncodedTexts(Sequence[str]):
     def __repr__(self) -> str:
         return f"EncodedTexts({len(self):,} texts)"
 
+    def take(self, rows: list[int]) -> EncodedTexts:
+        features = Features(*(part[rows] for part in self.features))
+        return EncodedTexts([self.texts[row] for row in rows], features, self.key)
+
     def chunks(self) -> Iterator[Features]:
         for first in range(0, len(self), TEXTS_PER_CHUNK):
             yield Features(*(part[first : first + TEXTS_PER_CHUNK] for part in self.features))

@@ -42,12 +42,17 @@ def open_ensemble(models: Iterable[Any]) -> Classifier:
         strict=True,
     )
     temperature = float(np.mean([getattr(model, "temperature", 1.0) for model in models]))
+    scorings: list[Any] = [
+        isinstance(each, StoredModel) and (each.manifest.fixed or each.manifest).passages
+        for each in members
+    ]
     manifest = Manifest(
         name="ensemble",
         network=EnsembleConfig(),
         backbone=None,
         members=len(members),
         calibration=Calibration(temperature=temperature),
+        passages=max(scorings, key=lambda each: each.softness) if all(scorings) else None,
     )
     stored = StoredModel(Path(manifest.name), manifest, {}, members)
     return Classifier(stored, engine_of(stored, engines))

@@ -1,7 +1,7 @@
 """Ranks a text's passages by how far each, read alone, supports the text's answer."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,11 +9,12 @@ import numpy as np
 from natcat_tf.classifiers import inputs
 from natcat_tf.classifiers.explanation import Explanation, Passage
 from natcat_tf.classifiers.prediction import Prediction
+from natcat_tf.classifiers.reading import read_logits, to_logits
 from natcat_tf.models.decision import log_sum_exp
 from natcat_tf.models.engine import Features
 from natcat_tf.storage.manifest import FixedLabels
 from natcat_tf.system.progress import progress_bar
-from natcat_tf.text.passages import passage_spans
+from natcat_tf.text.passages import MAX_SCORED_CHARACTERS, passage_spans
 
 if TYPE_CHECKING:
     from natcat_tf.classifiers.fixed_classifier import FixedClassifier
@@ -22,34 +23,44 @@ TEXTS_PER_CALL = 32  # Few enough that the engine still remembers the passages t
 
 
 def explanations(classifier: FixedClassifier, texts: Any) -> Iterator[Explanation]:
-    engine = classifier.engine
     with progress_bar("texts", None) as bar:
         for chunk in itertools.batched(inputs.iterate_texts(texts), TEXTS_PER_CALL, strict=False):
-            features, reasons = engine.explain(chunk, bar)
-            spans = [passage_spans(text) for text in chunk]
-            for text, own, blank in zip(chunk, spans, features.blank, strict=True):
-                del own[0 if blank else engine.count_read([text[a:b] for a, b in own]) :]
-            pieces = [text[a:b] for text, own in zip(chunk, spans, strict=True) for a, b in own]
-            alone = itertools.chain.from_iterable(
-                _answers(classifier, each) for each in classifier.features(pieces)
-            )
-            answers = _answers(classifier, features)
-            for text, own, (prediction, logits), fields in zip(
-                chunk, spans, answers, reasons, strict=True
-            ):
-                ranked = sorted(
-                    (-_support(classifier.settings, logits, own_logits), start, end, each.scores)
-                    for (start, end), (each, own_logits) in zip(own, alone, strict=False)
-                    if each.scores
-                )
-                passages = tuple(Passage(a, b, text[a:b], scores) for _, a, b, scores in ranked)
-                yield Explanation(prediction, passages=passages, **fields)
+            yield from _explained(classifier, chunk)
+            bar.update(len(chunk))
+
+
+def _explained(classifier: FixedClassifier, texts: Sequence[str]) -> Iterator[Explanation]:
+    if classifier.settings.passage_scoring():
+        reasons: list[dict[str, Any]] = [{} for _ in texts]
+        answers = _answers(classifier, read_logits(classifier, texts))
+    else:
+        features, reasons = classifier.engine.explain(texts)
+        answers = _answers(classifier, [to_logits(classifier, features)])
+    spans = [_spans_read(classifier, text) for text in texts]
+    pieces = [text[a:b] for text, own in zip(texts, spans, strict=True) for a, b in own]
+    alone = _answers(classifier, read_logits(classifier.on_whole_texts(), pieces))
+    for text, own, (prediction, logits), fields in zip(texts, spans, answers, reasons, strict=True):
+        ranked = sorted(
+            (-_support(classifier.settings, logits, own_logits), start, end, each.scores)
+            for (start, end), (each, own_logits) in zip(own, alone, strict=False)
+            if each.scores and prediction.scores
+        )
+        passages = tuple(Passage(a, b, text[a:b], scores) for _, a, b, scores in ranked)
+        yield Explanation(prediction, passages=passages, **fields)
+
+
+def _spans_read(classifier: FixedClassifier, text: str) -> list[tuple[int, int]]:
+    if classifier.settings.passage_scoring():
+        return passage_spans(text, MAX_SCORED_CHARACTERS)
+    spans = passage_spans(text)
+    return spans[: classifier.engine.count_read([text[start:end] for start, end in spans])]
 
 
 def _answers(
-    classifier: FixedClassifier, features: Features
+    classifier: FixedClassifier, chunks: Iterable[Features]
 ) -> Iterator[tuple[Prediction, np.ndarray]]:
-    return zip(classifier.predictions(features), classifier.logits(features), strict=True)
+    for chunk in chunks:
+        yield from zip(classifier.predictions(chunk), chunk.values, strict=True)
 
 
 def _support(settings: FixedLabels, text: np.ndarray, passage: np.ndarray) -> float:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from natcat_tf.models.engine import Engine
+from natcat_tf.models.graph_reading import GraphReading
 from natcat_tf.models.network import Network, Runtime, combined_weights
 from natcat_tf.runtime.opening import open_engine, with_own_labels
 from natcat_tf.runtime.tensorflow_runtime import TensorFlowRuntime
@@ -56,9 +57,9 @@ class FineTuning:
             raise ValueError(
                 f"Expected a batch of strings. Received {texts.dtype.name} of shape {texts.shape}."
             )
-        features = self.graph.read(tf.reshape(texts, [-1]))
+        reading = GraphReading(self.graph, tf.reshape(texts, [-1]))
         place = {name: column for column, name in enumerate(sorted(self.labels))}
-        logits = self.head(features.values, features.blank)
+        logits = reading.logits(self.head, self.settings.passage_scoring()).values
         logits = tf.gather(logits, [place[name] for name in self.labels], axis=1)
         return tf.ensure_shape(logits, [None, len(self.labels)])
 

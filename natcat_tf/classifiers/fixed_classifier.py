@@ -4,7 +4,7 @@ import copy
 import dataclasses
 import functools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -18,12 +18,12 @@ from natcat_tf.classifiers.explanation import Explanation
 from natcat_tf.classifiers.inputs import Labels, Text
 from natcat_tf.classifiers.nesting import nested
 from natcat_tf.classifiers.prediction import Prediction
+from natcat_tf.classifiers.reading import read_logits
 from natcat_tf.classifiers.suspect import Suspect
 from natcat_tf.classifiers.topic import Topic
 from natcat_tf.models.decision import Head
 from natcat_tf.models.engine import Engine, Features
 from natcat_tf.models.hierarchy import Hierarchy
-from natcat_tf.runtime import blas
 from natcat_tf.runtime.opening import shared_engine, with_own_labels
 from natcat_tf.storage import saving
 from natcat_tf.storage.arrays import encode_head
@@ -132,14 +132,14 @@ class FixedClassifier:
     def classify(self, texts: Iterable[Text]) -> list[Prediction]: ...
     def classify(self, texts: Any) -> Prediction | list[Prediction]:
         """A Prediction for one text, or a list of them, in order, for many."""
-        predictions = [p for chunk in self.features(texts) for p in self.predictions(chunk)]
+        predictions = list(self.classify_lazily(texts))
         return predictions[0] if inputs.is_one_text(texts) else predictions
 
     def score(self, texts: Text | Iterable[Text]) -> np.ndarray:
         """Logits [texts, labels]. A logit's sigmoid is the label's independent probability."""
         place = {name: column for column, name in enumerate(self.sorted_labels)}
         columns = [place[name] for name in self.labels]
-        chunks = [self.logits(chunk)[:, columns] for chunk in self.features(texts)]
+        chunks = [chunk.values[:, columns] for chunk in read_logits(self, texts)]
         return np.concatenate(chunks) if chunks else np.zeros((0, len(columns)), np.float32)
 
     def embed(self, texts: Text | Iterable[Text]) -> np.ndarray:
@@ -263,17 +263,29 @@ class FixedClassifier:
     def has_encoded(self, texts: object) -> bool:
         return is_encoded(texts, self.stored, self.engine)
 
-    def logits(self, features: Features) -> np.ndarray:
-        """Their columns follow `sorted_labels`."""
-        with blas.one_thread():
-            return self.head(features.values, features.blank)
+    def encode_wholes(self, texts: Sequence[str], *, cache: Caching = False) -> Sequence[str]:
+        """`encode`, unless `classify` would read the texts' passages in their place."""
+        return texts if self.settings.passage_scoring() else self.encode(texts, cache=cache)
+
+    def on_whole_texts(self) -> FixedClassifier:
+        """The same classifier, but one that never scores passages."""
+        if not self.settings.passages:
+            return self
+        return copy.replace(
+            self, settings=copy.replace(self.settings, passages=None, guarantee=None)
+        )
+
+    def classify_lazily(self, texts: Any) -> Iterator[Prediction]:
+        for chunk in read_logits(self, texts):
+            yield from self.predictions(chunk)
 
     @functools.cached_property
     def _hierarchy(self) -> Hierarchy | None:
         return self.settings.hierarchy()
 
     def predictions(self, features: Features) -> Iterator[Prediction]:
-        logits = self.logits(features)
+        """For a chunk of `read_logits`."""
+        logits = features.values
         flat = self._among_labels(features, logits)
         return nested(flat, logits, self.settings, self._hierarchy) if self._hierarchy else flat
 

@@ -13,12 +13,13 @@ from natcat_tf.classifiers.answers import Named, in_columns, new_labels, read_an
 from natcat_tf.classifiers.inputs import Labels
 from natcat_tf.classifiers.label_tree import ancestors_of, merged_ancestors
 from natcat_tf.classifiers.one_hot import named_targets
+from natcat_tf.classifiers.reading import read_logits
 from natcat_tf.classifiers.suspect import Suspect
 from natcat_tf.learning import audit, calibration, review, validation
 from natcat_tf.learning.adaptation import Adaptation
 from natcat_tf.learning.learner import Learner
 from natcat_tf.learning.lessons import Lessons
-from natcat_tf.learning.pile import Pile
+from natcat_tf.learning.pile import Pile, answer_matrix, text_keys
 from natcat_tf.models.decision import Head
 from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.names import HEAD, LESSONS
@@ -26,6 +27,8 @@ from natcat_tf.storage.stored_model import StoredModel
 
 if TYPE_CHECKING:
     from natcat_tf.classifiers.fixed_classifier import FixedClassifier
+
+CHECKED_ANSWERS = 300  # Their passages have to be read.
 
 
 class Adapting:
@@ -44,7 +47,8 @@ class Adapting:
         texts, named = _with_answers(classifier, texts, targets)
         self.classifier, learner = _with_more_labels(classifier, labels, named)
         answers = in_columns(named, self.classifier.sorted_labels)
-        pile = self.classifier.encode(texts, cache=cache).pile
+        self._encoded, self._answers = self.classifier.encode(texts, cache=cache), answers
+        pile = self._encoded.pile
         self.texts = int((~pile.blank).sum())
         self._adaptation = Adaptation(learner, pile, answers)
 
@@ -53,7 +57,26 @@ class Adapting:
         learner = self._adaptation.result()
         if learner is self._adaptation.before:
             return self.classifier
-        return _having_learnt(self.classifier, learner)
+        return self._by_passages_unless_worse(_having_learnt(self.classifier, learner))
+
+    def _by_passages_unless_worse(self, learnt: FixedClassifier) -> FixedClassifier:
+        """A head learns from whole texts, so its passages must not undo what it was taught."""
+        if not (self._answers and learnt.settings.passage_scoring()):
+            return learnt
+        rows = list(self._answers)[:: 1 + len(self._answers) // CHECKED_ANSWERS]
+        texts, wholes = self._encoded.take(rows), learnt.on_whole_texts()
+        given = answer_matrix([self._answers[row] for row in rows], len(learnt.labels)).toarray()
+
+        def errors(each: FixedClassifier) -> int:
+            logits = np.concatenate([chunk.values for chunk in read_logits(each, texts)])
+            return int(((logits >= 0) != given).sum())
+
+        if errors(learnt) <= errors(wholes) + len(rows) // 50:
+            return learnt
+        logging.getLogger(__name__).warning(
+            "Whole texts fit your answers better than passages do, so it now scores whole texts."
+        )
+        return wholes
 
     def cross_validate(self) -> validation.Gain | None:
         return validation.cross_validate(self._adaptation)
@@ -75,10 +98,15 @@ def calibrated(
         )
     texts, named = _with_answers(classifier, texts, answers)
     columns = in_columns(named, classifier.sorted_labels)
-    if not classifier.has_encoded(texts):  # Only the answered ones need be read.
-        texts, columns = [texts[row] for row in columns], dict(enumerate(columns.values()))
-    learner = Learner(classifier.settings, classifier.head, classifier.lessons)
-    pile = classifier.encode(texts).pile
+    is_encoded = classifier.has_encoded(texts)  # Only the answered ones need be read.
+    texts = texts.take(list(columns)) if is_encoded else [texts[row] for row in columns]
+    head, columns = classifier.head, dict(enumerate(columns.values()))
+    if columns and classifier.settings.passage_scoring():  # Its head alone gives other scores.
+        logits, blank, _ = map(np.concatenate, zip(*read_logits(classifier, texts), strict=True))
+        head, pile = Head.identity(len(classifier.labels)), Pile(logits, text_keys(texts), blank)
+    else:
+        pile = classifier.encode(texts).pile
+    learner = Learner(classifier.settings, head, classifier.lessons)
     min_score, guarantee = calibration.calibrate(learner, pile, columns, float(accuracy))
     settings = copy.replace(classifier.settings, min_score=min_score, guarantee=guarantee)
     return copy.replace(classifier, settings=settings)

@@ -89,7 +89,7 @@ class Questionnaire:
             return self._answers(texts)
 
         def read(chunk: Sequence[str], bar: tqdm) -> list[Answers]:
-            answers = self._answers(self.encode(chunk))
+            answers = self._answers(self.encode_wholes(chunk))
             bar.update(len(chunk))
             return answers
 
@@ -99,6 +99,11 @@ class Questionnaire:
     def encode(self, texts: Iterable[Text], *, cache: Caching = False) -> EncodedTexts:
         """`FixedClassifier.encode`. A dual encoder's result serves every question."""
         return self._reader.encode(texts, cache=cache)
+
+    def encode_wholes(self, texts: Sequence[str], *, cache: Caching = False) -> Sequence[str]:
+        """`encode`, unless every question would read the texts' passages in their place."""
+        by_passages = all(each.settings.passage_scoring() for each in self.questions.values())
+        return texts if by_passages else self.encode(texts, cache=cache)
 
     def with_options(self, **options: Any) -> Questionnaire:
         """`FixedClassifier.with_options`, for every question."""
@@ -121,8 +126,9 @@ class Questionnaire:
         parts = {name: (q.engine, q.settings, q.head) for name, q in self.questions.items()}
         return export_questions(Path(path), parts)
 
-    def _answers(self, texts: EncodedTexts) -> list[Answers]:
-        columns = [question.classify(texts) for question in self.questions.values()]
+    def _answers(self, texts: Any) -> list[Answers]:
+        # In step, so that each finds the passages that the first has read in the engine's memory.
+        columns = [question.classify_lazily(texts) for question in self.questions.values()]
         return [dict(zip(self.questions, row, strict=True)) for row in zip(*columns, strict=True)]
 
 

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -56,14 +56,14 @@ def command(
 
         fixed = questions.fix(zoo.load(model, precision=precision), labels, asked, **chosen)
         if options.has_questions(fixed):
-            return questions.annotator(fixed, annotator)
+            return questions.annotator(fixed, functools.partial(annotator, forgets=False))
         return annotator(fixed)
 
     table_job.run(load, **job)
 
 
 def _annotator(
-    classifier: FixedClassifier, top_k: int, all_scores: bool, explain: bool
+    classifier: FixedClassifier, top_k: int, all_scores: bool, explain: bool, forgets: bool = True
 ) -> table_job.Annotator:
     multi_label = classifier.settings.multi_label
     top_k = min(top_k, len(classifier.labels))
@@ -92,7 +92,8 @@ def _annotator(
         ]
 
     def answer(texts: list[str | None]) -> list[list[Any]]:
-        classifier.engine.forget()
+        if forgets:
+            classifier.engine.forget()
         if explain:
             from natcat_tf.classifiers.explaining import explanations
 
@@ -100,7 +101,8 @@ def _annotator(
                 [*cells(each.prediction), each.passages[0].text if each.passages else None]
                 for each in explanations(classifier, texts)
             ]
-        encoded = classifier.encode(texts, cache="read")  # What `review` and the like have kept.
+        # With what `review` and the like have kept.
+        encoded = classifier.encode_wholes(cast(Any, texts), cache="read")
         return [cells(prediction) for prediction in classifier.classify(encoded)]
 
     return table_job.Annotator(classifier.fingerprint, columns, answer, classifier.labels)

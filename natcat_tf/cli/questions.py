@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -61,7 +61,7 @@ def annotator(
 
     def answer(texts: list[str | None]) -> list[list[Any]]:
         next(iter(questionnaire.questions.values())).engine.forget()
-        encoded: Any = questionnaire.encode(texts, cache="read")
+        encoded: Any = questionnaire.encode_wholes(cast(Any, texts), cache="read")
         cells = {question: part.answer(encoded) for question, part in parts.items()}
         places = [sources[name] for name in columns]
         return [[cells[q][row][place] for q, place in places] for row in range(len(texts))]

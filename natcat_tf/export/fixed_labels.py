@@ -10,6 +10,7 @@ from natcat_tf.export.rows import Outputs, best_label
 from natcat_tf.export.versions import write_version
 from natcat_tf.models.decision import Head
 from natcat_tf.models.engine import Engine, GraphFeatures
+from natcat_tf.models.graph_reading import GraphReading
 from natcat_tf.storage.manifest import FixedLabels
 
 
@@ -18,8 +19,8 @@ def export_fixed(path: Path, engine: Engine, settings: FixedLabels, head: Head) 
     graph, answer = engine.graph_features(), answering(settings, head)
 
     def classify(text: tf.Tensor) -> Outputs:
-        features = graph.read(text)
-        return {**answer(features), "truncated": features.truncated, **features.outputs}
+        outputs, read = answer(GraphReading(graph, text))
+        return {**outputs, "truncated": read.truncated, **read.outputs}
 
     def list_labels(text: tf.Tensor) -> Outputs:
         return {"labels": labels_in_each_row(settings, text)}
@@ -30,8 +31,10 @@ def export_fixed(path: Path, engine: Engine, settings: FixedLabels, head: Head) 
     )
 
 
-def answering(settings: FixedLabels, head: Head) -> Callable[[GraphFeatures], Outputs]:
-    """The outputs that depend on the labels."""
+def answering(
+    settings: FixedLabels, head: Head
+) -> Callable[[GraphReading], tuple[Outputs, GraphFeatures]]:
+    """The outputs that depend on the labels, and what it read for them."""
     sorted_names = sorted(settings.labels)
     place = {name: column for column, name in enumerate(sorted_names)}
     columns = [place[name] for name in settings.labels]
@@ -39,8 +42,8 @@ def answering(settings: FixedLabels, head: Head) -> Callable[[GraphFeatures], Ou
     weights, bias = (tf.Variable(array, dtype=tf.float32) for array in (head.weights, head.bias))
     head, hierarchy = copy.replace(head, weights=weights, bias=bias), settings.hierarchy()
 
-    def answer(features: GraphFeatures) -> Outputs:
-        logits = head(features.values, features.blank)
+    def answer(reading: GraphReading) -> tuple[Outputs, GraphFeatures]:
+        logits = (read := reading.logits(head, settings.passage_scoring())).values
         if hierarchy and not settings.multi_label:
             decision = settings.decide_with_groups(logits, hierarchy)
         else:
@@ -55,7 +58,7 @@ def answering(settings: FixedLabels, head: Head) -> Callable[[GraphFeatures], Ou
         outputs["scores"] = tf.gather(decision.scores, columns, axis=1)
         if settings.multi_label:
             outputs["passes"] = tf.gather(decision.passes, columns, axis=1)
-        return outputs
+        return outputs, read
 
     return answer
 

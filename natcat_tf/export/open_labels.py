@@ -12,9 +12,13 @@ from natcat_tf.export.rows import Outputs, best_label
 from natcat_tf.export.versions import write_version
 from natcat_tf.models.decision import BLANK_LOGIT, Calibration, Head, decide
 from natcat_tf.models.engine import Engine
+from natcat_tf.models.passage_scoring import PassageScoring
+from natcat_tf.text.graph_passages import cut_texts
 
 
-def export_open(path: Path, engine: Engine, calibration: Calibration) -> Path:
+def export_open(
+    path: Path, engine: Engine, calibration: Calibration, scoring: PassageScoring | None
+) -> Path:
     graph = engine.graph_scorer()
     read_labels = LabelReader(graph.vocabularies)
     calibrate = Head(*np.array([[calibration.slope], [calibration.bias]], np.float32))
@@ -24,18 +28,30 @@ def export_open(path: Path, engine: Engine, calibration: Calibration) -> Path:
         distinct, row_sets = tf.unique(labels)
         sets = read_labels(distinct)
         names = tf.gather(sets.names, row_sets)
-        score, blank, truncated = graph.read(text, sets.words)
-        logits = _score_each_set(
+        count, pieces = tf.size(text), text
+        if scoring:
+            cut = cut_texts(text, scoring.whole_characters)
+            pieces = tf.concat([text, cut.passages], axis=0)
+            row_sets = tf.concat([row_sets, tf.gather(row_sets, cut.owners)], axis=0)
+        score, blank, truncated = graph.read(pieces, sets.words)
+        logits = independent = _score_each_set(
             lambda rows, places: calibrate(score(rows, places), tf.gather(blank, rows)),
             sets,
             row_sets,
         )
+        if scoring:
+            wholes = tf.where(cut.is_read_whole[:, None], logits[:count], BLANK_LOGIT)
+            independent = scoring.combine(wholes, logits[count:], cut.owners)
+            logits = tf.where(names.row_lengths()[:, None] == 1, independent, logits[:count])
+            truncated, row_sets = truncated[:count] | cut.truncated, row_sets[:count]
         decision = decide_by(logits, multi_label=False)
         padded_names = names.to_tensor("", shape=tf.shape(logits))
         counts = names.row_lengths()
         return best_label(decision, tf.gather(padded_names, decision.best, batch_dims=1)) | {
             "scores": _json_lists(decision.scores, counts),
-            "independent_scores": _json_lists(decide_by(logits, multi_label=True).scores, counts),
+            "independent_scores": _json_lists(
+                decide_by(independent, multi_label=True).scores, counts
+            ),
             "truncated": truncated,
             "error": tf.gather(sets.errors, row_sets),
         }

@@ -11,6 +11,7 @@ from natcat_tf.export.rows import Outputs
 from natcat_tf.export.versions import write_version
 from natcat_tf.models.decision import Head
 from natcat_tf.models.engine import Engine
+from natcat_tf.models.graph_reading import GraphReading
 from natcat_tf.storage.manifest import FixedLabels
 
 
@@ -23,10 +24,12 @@ def export_questions(path: Path, questions: Mapping[str, tuple[Engine, FixedLabe
     answers = list(map(answering, settings, heads, strict=True))
 
     def ask(text: tf.Tensor) -> Outputs:
-        features = [graph.read(text) for graph in graphs] * (len(answers) // len(graphs))
-        outputs = {"truncated": features[0].truncated, **features[0].outputs}
-        for prefix, answer, own in zip(prefixes, answers, features, strict=True):
-            outputs |= {f"{prefix}_{name}": output for name, output in answer(own).items()}
+        readings = [GraphReading(graph, text) for graph in graphs] * (len(answers) // len(graphs))
+        outputs = {"truncated": tf.zeros_like(text, tf.bool)}
+        for prefix, answer, reading in zip(prefixes, answers, readings, strict=True):
+            own, read = answer(reading)
+            outputs |= {f"{prefix}_{name}": output for name, output in own.items()}
+            outputs |= {"truncated": outputs["truncated"] | read.truncated, **read.outputs}
         return outputs
 
     def list_labels(text: tf.Tensor) -> Outputs:

@@ -54,6 +54,10 @@ class Decision(NamedTuple):
     passes: Tensor  # [texts, labels], whether a label reaches `min_score` and `threshold`
 
 
+def is_blank(logits: Tensor) -> Tensor:
+    return operations(logits).all(logits <= BLANK_LOGIT, axis=1)
+
+
 def sigmoid(logits: Tensor) -> Tensor:
     ops = operations(logits)
     return 1 / (1 + ops.exp(-ops.maximum(logits, -80.0)))  # Lower ones would overflow.

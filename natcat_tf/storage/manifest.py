@@ -9,6 +9,7 @@ import msgspec
 
 from natcat_tf.models.decision import Calibration, Decision, decide
 from natcat_tf.models.hierarchy import Hierarchy
+from natcat_tf.models.passage_scoring import PassageScoring
 from natcat_tf.models.registry import AnyKind
 from natcat_tf.storage import migrations
 from natcat_tf.storage.names import MANIFEST
@@ -50,6 +51,11 @@ class FixedLabels(Record, frozen=True, omit_defaults=True):
     min_score: Share | None = None
     guarantee: Guarantee | None = None
     ancestors: dict[str, tuple[str, ...]] = {}  # Of each label that is in a group, topmost first.
+    passages: PassageScoring | None = None  # The model's, unless it has learnt to do without.
+
+    def passage_scoring(self) -> PassageScoring | None:
+        """Labels that compete are scored on whole texts."""
+        return self.passages if self.multi_label or len(self.labels) == 1 else None
 
     def hierarchy(self) -> Hierarchy | None:
         return Hierarchy(sorted(self.labels), self.ancestors) if self.ancestors else None
@@ -82,6 +88,7 @@ class Manifest(Record, frozen=True, kw_only=True):
     members: Annotated[int, msgspec.Meta(ge=0, le=MAX_MEMBERS)] = 0  # Models in 1/, 2/ and so on.
     precision: Precision = "float32"  # What Python computes in by default.
     calibration: Calibration = Calibration()
+    passages: PassageScoring | None = None  # Without it, only whole texts are scored.
     retriever: str | None = None  # The zoo's dual encoder whose tags a scorer reranks.
     fixed: FixedLabels | None = None
     scores: dict[str, float] = {}

@@ -8,9 +8,12 @@ import bisect
 import itertools
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from natcat_tf.text.tokenizer import Tokenizer
 from natcat_tf.text.wording import MAX_TEXT_CHARACTERS, WHITE_SPACE, plain_text
+
+MAX_SCORED_CHARACTERS = 40_000  # About as much as a whole text's windows hold.
 
 # `plain_text` leaves no control characters, so this one can stand for a space that ends nothing.
 GLUE = "\x01"
@@ -24,12 +27,32 @@ _ABBREVIATION, _PASSAGE = re.compile(ABBREVIATION, re.ASCII), re.compile(PASSAGE
 _WHITE_SPACE = re.compile(WHITE_SPACE)
 
 
+class CutText(NamedTuple):
+    passages: list[str]  # None, if it is only one.
+    is_read_whole: bool
+    truncated: bool
+
+
+def cut_text(text: str, whole_characters: int) -> CutText:
+    """What is read of a text that is scored by its passages."""
+    plain = plain_text(text[:MAX_TEXT_CHARACTERS])
+    truncated = len(text) > MAX_TEXT_CHARACTERS or len(plain) > MAX_SCORED_CHARACTERS
+    passages = split_passages(plain := plain[:MAX_SCORED_CHARACTERS])
+    if len(passages) < 2:
+        return CutText([], True, truncated)
+    return CutText(passages, len(plain) <= whole_characters, truncated)
+
+
 def split_passages(plain: str) -> list[str]:
     return [plain[start:end] for start, end in _plain_spans(plain)]
 
 
-def passage_spans(text: str) -> list[tuple[int, int]]:
-    """Where each passage starts and ends in the text as it was given."""
+def passage_spans(text: str, characters: int | None = None) -> list[tuple[int, int]]:
+    """Where each passage starts and ends in the text as it was given.
+
+    Args:
+        characters: how much of the plain text to cut up.
+    """
     text = text[:MAX_TEXT_CHARACTERS]
     gaps = [gap.span() for gap in _WHITE_SPACE.finditer(text)]
     # How many characters `plain_text` has dropped by the end of each gap, and where that now is.
@@ -39,7 +62,9 @@ def passage_spans(text: str) -> list[tuple[int, int]]:
     def original(place: int) -> int:
         return place + lost[bisect.bisect_right(ends, place)]
 
-    return [(original(a), original(b - 1) + 1) for a, b in _plain_spans(plain_text(text))]
+    return [
+        (original(a), original(b - 1) + 1) for a, b in _plain_spans(plain_text(text)[:characters])
+    ]
 
 
 def count_within(tokenizer: Tokenizer, passages: Sequence[str], tokens: int) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from natcat_tf.models.binary_scorer import BinaryScorerConfig
+from natcat_tf.models.passage_scoring import PassageScoring
 from natcat_tf.models.registry import AnyKind
 from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.storage import catalogue
@@ -109,6 +110,7 @@ class Recipe(Record, frozen=True, kw_only=True):
     calibrate: bool | str = False  # On the tuning suite, or on this folder of tasks.
     precision: Precision = "float32"  # What the model runs in by default.
     weights: Rounding = "float32"  # What its matrices are stored in.
+    passages: PassageScoring | None = None  # How it scores a yes-or-no label on a long text.
     epochs: Count = 1  # Passes over the data.
     start: str | None = None  # A trained model to continue from.
     student: Student | None = None
@@ -140,6 +142,8 @@ class Recipe(Record, frozen=True, kw_only=True):
             raise ValueError("Expected a network of that kind with `[student]`")
         if self.student and not self.training.teacher:
             raise ValueError("Expected a `teacher`, which a student needs")
+        if self.passages and not (self.network.takes_labels and self.network.classifies):
+            raise ValueError("Expected a model that takes any labels, which `[passages]` needs")
         if not self.network.classifies and (self.calibrate or self.retriever):
             raise ValueError("Expected a language model without `calibrate` or `retriever`")
 

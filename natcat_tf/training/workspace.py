@@ -95,6 +95,7 @@ class Workspace:
             training_data=tuple(dict.fromkeys(data.public_name for data in recipe.data)),
             network=recipe.network,
             backbone=self.pinned,
+            passages=recipe.passages,
             retriever=recipe.retriever,
             precision=recipe.precision,
         )

@@ -27,7 +27,7 @@ class Fixed:
     def forget(self):
         self.memory = ""
 
-    def encode(self, texts, cache):
+    def encode_wholes(self, texts, cache):
         return texts
 
     def classify(self, texts):

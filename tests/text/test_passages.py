@@ -1,8 +1,10 @@
 import random
 
 import pytest
+import tensorflow as tf
 
-from natcat_tf.text.passages import passage_spans, split_passages
+from natcat_tf.text.graph_passages import cut_texts
+from natcat_tf.text.passages import cut_text, passage_spans, split_passages
 from natcat_tf.text.wording import plain_text
 
 PARTS = [*' \n\t\u00a0.!?。」"é😀', "\r\n", "  ", "Mr. ", "U.S. ", ". ", "word ", "x" * 170, "e.g."]
@@ -43,3 +45,15 @@ def test_offsets_hold_in_the_text_as_given_and_nothing_is_lost():
         assert all(text[start:end] == text[start:end].strip() for start, end in spans)
         assert "".join(passages).replace(" ", "") == plain_text(text).replace(" ", "")
         assert all(0 < len(passage) < 320 for passage in passages)
+
+
+def test_a_graph_cuts_the_same():
+    texts = [*arbitrary_texts(300), "", "One sentence.", "Far too long. " * 3000, " " * 100_001]
+    found, expected = cut_texts(tf.constant(texts), 200), [cut_text(text, 200) for text in texts]
+    passages = [passage.decode() for passage in found.passages.numpy()]
+    assert list(zip(found.owners.numpy().tolist(), passages, strict=True)) == [
+        (row, passage) for row, cut in enumerate(expected) for passage in cut.passages
+    ]
+    assert found.is_read_whole.numpy().tolist() == [cut.is_read_whole for cut in expected]
+    assert found.truncated.numpy().tolist() == [cut.truncated for cut in expected]
+    assert [cut.truncated for cut in expected[-3:]] == [False, True, True]

@@ -90,8 +90,8 @@ def _fixed_signatures(
     labels = {f"{each.prefix}labels": each.labels for each in questions}
 
     def classify(rows: Sequence[Row]) -> list[Answer]:
-        texts = model.encode([row["text"] for row in rows])
-        shared = {"truncated": texts.features.truncated.tolist(), **engine.outputs(texts)}
+        texts = model.encode_wholes([row["text"] for row in rows])
+        shared = {"truncated": [False] * len(texts), **engine.outputs(texts)}
         answers = [
             dict(zip(shared, row, strict=True)) for row in zip(*shared.values(), strict=True)
         ]
@@ -100,6 +100,7 @@ def _fixed_signatures(
                 answers, question.classifier.classify(texts), strict=True
             ):
                 answer |= question.answer(prediction)
+                answer["truncated"] |= prediction.truncated
         return answers
 
     listed = {name: Output(str, len(own)) for name, own in labels.items()}
@@ -145,7 +146,7 @@ class _OpenLabels:
             | {
                 "scores": msgspec.json.encode(_scores(together, names)).decode(),
                 "independent_scores": msgspec.json.encode(_scores(alone, names)).decode(),
-                "truncated": together.truncated,
+                "truncated": together.truncated or alone.truncated,
                 "error": "",
             }
             for together, alone in zip(competing, independent, strict=True)
