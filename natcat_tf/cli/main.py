@@ -20,6 +20,7 @@ COMMANDS = (
     "evaluate",
     "reproduce",
     "serve",
+    "ui",
     "export",
     "zoo",
     "data",
