@@ -3,7 +3,7 @@
 python -m benchmarks.defaults SUITES e5-natcat --texts 100 [--precision int8] [--only hidden cost]
 
 SUITES holds the suites `everyday`, `multi-label` and `tuning`. To choose a model's `softness`, add
-`--suite tuning --only hidden --softness 0.4 0.6 0.8`, and take the lowest whose false alarms hold.
+`--suite tuning --only hidden --softness 0.3 0.5 0.7`, and take the lowest whose false alarms hold.
 """
 
 import argparse

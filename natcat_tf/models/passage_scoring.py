@@ -14,17 +14,18 @@ from natcat_tf.text.arrays import Tensor, operations, segment_max, segment_sum
 
 
 class PassageScoring(Record, frozen=True):
-    """The passages give `softness * log(mean(exp(logit / softness)))`.
+    """The passages give `s * log(mean(exp(logit / s)))`, with `s = softness * sqrt(log10(count))`.
 
-    That is the best one's logit, less `softness * log(passages)` where it stands alone, since the
-    best of many is high by chance. A second mention wins some of that back.
+    That is the best one's logit, less `s * log(count)` where it stands alone, since the best of
+    many is high by chance. A second mention wins some of that back. With a constant `s`, false
+    alarms would still grow with the count.
 
     Attributes:
         softness: in calibrated logits. More of it gives fewer false alarms, and more misses.
         whole_characters: a text up to this long is also read whole, and gets the higher logit.
     """
 
-    softness: Positive = 0.6
+    softness: Positive = 0.48
     whole_characters: Annotated[int, msgspec.Meta(ge=0)] = 300
 
     def combine(self, wholes: Tensor, passages: Tensor, owners: Tensor) -> Tensor:
@@ -36,10 +37,10 @@ class PassageScoring(Record, frozen=True):
         ops = operations(wholes)
         texts, present = ops.shape(wholes)[0], passages > BLANK_LOGIT
         best = ops.maximum(segment_max(passages, owners, texts), BLANK_LOGIT)
-        odds = ops.exp((passages - ops.take(best, owners, axis=0)) / self.softness)
-        total, count = (
-            segment_sum(ops.where(present, each, 0.0), owners, texts)
-            for each in (odds, ops.ones_like(odds))
-        )
+        count = segment_sum(ops.where(present, ops.ones_like(passages), 0.0), owners, texts)
+        soft = self.softness * ops.sqrt(ops.log10(ops.maximum(count, 2.0)))
+        below = passages - ops.take(best, owners, axis=0)
+        odds = ops.exp(below / ops.take(soft, owners, axis=0))
+        total = segment_sum(ops.where(present, odds, 0.0), owners, texts)
         mean = ops.where(count > 0, total, 1.0) / ops.maximum(count, 1.0)
-        return ops.maximum(wholes, best + self.softness * ops.log(mean))
+        return ops.maximum(wholes, best + soft * ops.log(mean))

@@ -51,7 +51,8 @@ def assert_close(found, expected):
 
 
 def softly_best(logits):
-    return SCORING.softness * logsumexp(logits / SCORING.softness, axis=0, b=1 / len(logits))
+    soft = SCORING.softness * np.sqrt(np.log10(len(logits)))
+    return soft * logsumexp(logits / soft, axis=0, b=1 / len(logits))
 
 
 def scores_of(predictions):
@@ -64,7 +65,7 @@ def test_one_strong_passage_survives_many_and_chance_does_not_add_up():
         unread = np.full((1, passages.shape[1]), BLANK_LOGIT, np.float32)
         return PassageScoring().combine(unread, passages, np.zeros(len(passages), int))[0]
 
-    assert 0 < combined([3] + [-4] * 100) < combined([3] + [-4] * 10) < combined([3, 3] + [-4] * 9)
+    assert 0 < combined([4] + [-4] * 100) < combined([4] + [-4] * 10) < combined([4, 4] + [-4] * 9)
     chance = np.random.default_rng(0).normal(-2.2, 1.1, (100, 5000))
     alarms = [(combined(chance[:count]) > 0).mean() for count in (1, 10, 100)]
     assert max(alarms) < alarms[0] + 0.03 and (chance.max(axis=0) > 0).mean() > 0.8
@@ -75,7 +76,7 @@ def test_independent_labels_weigh_passages_and_competing_ones_do_not(tiny_model,
     model = by_passages(plain := tiny_model(*kind))
     alone, wholes = plain.score(SENTENCES, LABELS), plain.score(TEXTS, LABELS)
     expected = wholes.copy()
-    expected[[1, 5]] = softly_best(alone)
+    expected[1], expected[5] = softly_best(alone), softly_best(np.tile(alone, (4, 1)))
     expected[3] = np.maximum(wholes[3], softly_best(alone[:2]))
     assert np.abs(expected - wholes).max() > 0.01
 
