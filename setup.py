@@ -35,6 +35,7 @@ REQUIRED = [
     "safetensors>=0.8",
     "scikit-learn>=1.10",
     "scipy>=1.18",
+    "sentencepiece>=0.2.3",
     "tabulate>=0.10",
     "threadpoolctl>=3.8",
     "tqdm>=4.70",

@@ -35,7 +35,7 @@ def private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_backbone(tmp_path_factory):
-    """Gives the folder of a random "bert" or "roberta"."""
+    """Gives the folder of a random "bert", "roberta" or "xlm-roberta"."""
     root = tmp_path_factory.mktemp("backbones")
     return functools.cache(lambda family: tiny_models.write_backbone(root / family, family))
 

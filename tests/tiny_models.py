@@ -8,6 +8,8 @@ import numpy as np
 import safetensors.numpy
 
 HIDDEN, INNER, LAYERS, HEADS = 32, 48, 2, 4
+# XLM-R's is its config's, and here so large that any other would show.
+EPSILONS = {"bert": 1e-12, "roberta": 1e-5, "xlm-roberta": 1e-2}
 CORPUS = [
     "oil prices rise and the markets fall as the bank reports a loss",
     "the team won the football match and the coach praised the players",
@@ -34,6 +36,7 @@ def write_tokenizer(folder, family):
 
 def write_backbone(folder, family):
     folder.mkdir(parents=True)
+    prefix = "" if family == "xlm-roberta" else f"{family}."  # As sentence encoders are saved.
     config = {
         "model_type": family,
         "vocab_size": write_tokenizer(folder, family),
@@ -42,7 +45,7 @@ def write_backbone(folder, family):
         "num_hidden_layers": LAYERS,
         "num_attention_heads": HEADS,
         "hidden_dropout_prob": 0.1,
-        "layer_norm_eps": 1e-12 if family == "bert" else 1e-5,
+        "layer_norm_eps": EPSILONS[family],
         "max_position_embeddings": 512 if family == "bert" else 514,
         "type_vocab_size": 2 if family == "bert" else 1,
         "pad_token_id": 0 if family == "bert" else 1,
@@ -51,9 +54,9 @@ def write_backbone(folder, family):
     random, weights = np.random.default_rng(0), {}
 
     def add(name, *shape, mean=0.0, bias=True):
-        weights[f"{family}.{name}.weight"] = random.normal(mean, 0.2, shape).astype("float32")
+        weights[f"{prefix}{name}.weight"] = random.normal(mean, 0.2, shape).astype("float32")
         if bias:
-            weights[f"{family}.{name}.bias"] = random.normal(0, 0.1, shape[0]).astype("float32")
+            weights[f"{prefix}{name}.bias"] = random.normal(0, 0.1, shape[0]).astype("float32")
 
     add("embeddings.word_embeddings", config["vocab_size"], HIDDEN, bias=False)
     add("embeddings.position_embeddings", config["max_position_embeddings"], HIDDEN, bias=False)

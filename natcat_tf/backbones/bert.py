@@ -16,7 +16,7 @@ class Bert(Family, kw_only=True, tag="bert"):
     title = "BERT"
     special_tokens = SpecialTokens("[CLS]", "[SEP]", between=("[SEP]",), unknown="[UNK]")
     classifier_layers = ("bert.pooler.dense", "classifier")
-    epsilon: ClassVar[float] = 1e-12  # KerasHub's, whatever config.json says.
+    epsilon: ClassVar[float | None] = 1e-12  # KerasHub's, unless `encoder` sets config.json's.
 
     vocab_size: Size
     hidden_size: Size
@@ -31,7 +31,7 @@ class Bert(Family, kw_only=True, tag="bert"):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.is_decoder or self.layer_norm_eps != self.epsilon:
+        if self.is_decoder or self.epsilon not in (None, self.layer_norm_eps):
             raise ValueError(
                 f"it has is_decoder {self.is_decoder} and layer_norm_eps {self.layer_norm_eps}"
             )

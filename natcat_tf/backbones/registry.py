@@ -14,6 +14,7 @@ FAMILIES: list[type[Family]] = [
     for name in (
         "bert:Bert",
         "roberta:Roberta",
+        "xlm_roberta:XlmRoberta",
         "gpt2:Gpt2",
     )
 ]

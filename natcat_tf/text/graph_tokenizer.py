@@ -6,16 +6,20 @@ import tensorflow as tf
 
 from natcat_tf.text.graph_bpe import GPT2_WORDS, BytePairs
 from natcat_tf.text.graph_junk import is_junk
+from natcat_tf.text.graph_sentence_pieces import GraphSentencePieces
 from natcat_tf.text.graph_wording import first_characters, plain_text
 from natcat_tf.text.graph_wordpiece import WordPiece
 from natcat_tf.text.junk import JunkFinder
+from natcat_tf.text.sentence_pieces import SentencePieces
 from natcat_tf.text.tokenizer import Tokenizer
 from natcat_tf.text.windows import MAX_TEXT_TOKENS
 from natcat_tf.text.wording import MAX_TEXT_CHARACTERS
 
 
-def graph_tokenizer(tokenizer: Tokenizer) -> WordPiece | BytePairs:
+def graph_tokenizer(tokenizer: Tokenizer) -> tf.Module:
     """A module that maps a vector of texts, as `plain_text` leaves them, to ragged ids."""
+    if isinstance(tokenizer, SentencePieces):
+        return GraphSentencePieces(tokenizer)
     definition = json.loads(tokenizer.spec.to_str())
     names = ("normalizer", "piece_normalizer", "pre_tokenizer", "model")
     stages = [definition[name] or {} for name in names]
@@ -36,7 +40,7 @@ def graph_tokenizer(tokenizer: Tokenizer) -> WordPiece | BytePairs:
     if steps in (["Split", "BPE", "byte_level"], ["Lowercase", "Split", "BPE", "byte_level"]):
         return BytePairs(definition)
     raise ValueError(
-        "Expected BERT's or RoBERTa's kind of tokenizer, the two that can be exported. "
+        "Expected BERT's, RoBERTa's or SentencePiece's kind of tokenizer, which can be exported. "
         f"Received one with: {', '.join(steps)}"
     )
 

@@ -4,7 +4,7 @@ import functools
 import itertools
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -42,11 +42,14 @@ class Tokenizer:
         self.spec.padding = self.spec.truncation = None
         self._compiled = self.spec.compile()
         self.is_byte_level = isinstance(self.spec.model, tokenizers.models.BPE)
+        self._find_special_tokens(special, self._compiled.token_to_id)
+
+    def _find_special_tokens(
+        self, special: SpecialTokens, find: Callable[[str], int | None]
+    ) -> None:
         marks = (special.start, special.end, *special.between)
-        self.start_id, self.end_id, *self.between_ids = (
-            cast(int, self._compiled.token_to_id(mark)) for mark in marks
-        )
-        self.unknown_id = self._compiled.token_to_id(special.unknown) if special.unknown else None
+        self.start_id, self.end_id, *self.between_ids = (cast(int, find(mark)) for mark in marks)
+        self.unknown_id = find(special.unknown) if special.unknown else None
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
         # A typed "<s>" or "[SEP]" stays text.

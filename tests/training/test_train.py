@@ -24,6 +24,7 @@ def accuracy(model, rows):
     ("kind", "family", "settings"),
     [
         ("dual", "bert", {"softmax_loss": 1, "dropout": 0.05}),
+        pytest.param("dual", "xlm-roberta", {"softmax_loss": 1}, marks=pytest.mark.slow),
         ("one_pass", "roberta", {"softmax_loss": 1, "lora_rank": 0, "learning_rate": 0.005}),
         ("pair", "bert", {"softmax_loss": 1, "lora_rank": 0, "learning_rate": 0.005}),
     ],
