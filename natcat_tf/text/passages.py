@@ -19,9 +19,15 @@ MAX_SCORED_CHARACTERS = 40_000  # About as much as a whole text's windows hold.
 GLUE = "\x01"
 ABBREVIATION = r"\b(Mrs?|Ms|Dr|Prof|St|Jr|Gov|Sen|Gen|Inc|Corp|Co|vs|approx|[A-Z]|e\.g|i\.e)\. "
 _CLOSERS = "[\"')\\]”’»」』）]{0,2}"
-_END = f"(?:[.!?…।؟]{_CLOSERS} |[。！？]{_CLOSERS} ?)"
+# Scripts with no spaces have stops of their own. After kana or Han, "!" and "?" need no space.
+_STOP = "(?:[。！？｡។။།]|[\u3040-\u30ff\u4e00-\u9fff][!?])[。！？!?]{0,3}"
+_END = f"(?:[.!?…।؟۔։።]{_CLOSERS} |{_STOP}{_CLOSERS} ?)"
+# Accents, and the vowel and tone signs of Thai, Lao, Burmese and Khmer, stay with their letter.
+_SIGNS = (
+    "[\u0300-\u036f\u0e30-\u0e3a\u0e47-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ecd\u102b-\u103e\u17b6-\u17d1]"
+)
 # A few characters, such as "Hi." or "Thanks!", go with their neighbour.
-PASSAGE = f".{{9,299}}?{_END}(?:.{{1,9}}$)?|.{{1,300}}$|.{{1,160}} |.{{160}}"
+PASSAGE = f".{{9,299}}?{_END}(?:.{{1,9}}$)?|.{{1,300}}$|.{{1,160}}[ ，、；]|.{{160}}{_SIGNS}{{0,4}}"
 
 _ABBREVIATION, _PASSAGE = re.compile(ABBREVIATION, re.ASCII), re.compile(PASSAGE)
 _WHITE_SPACE = re.compile(WHITE_SPACE)

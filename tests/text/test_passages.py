@@ -33,8 +33,17 @@ def test_a_passage_is_a_sentence_of_a_useful_length(passages):
     assert split_passages(" ".join(passages)) == passages
 
 
-def test_scripts_without_spaces_are_cut_too():
-    passages = ["注文した商品がまだ届きません。", "返金していただけますでしょうか？"]
+@pytest.mark.parametrize(
+    "passages",
+    [
+        ["注文した商品がまだ届きません。", "返金していただけますでしょうか？"],
+        ["我的订单到现在还没有送到！！！", "你们到底什么时候退款?", "客服电话一直没有人接听。"],
+        ["ទំនិញរបស់ខ្ញុំមិនទាន់មកដល់ទេ។", "ខ្ញុំចង់បានលុយវិញ។"],
+        ["央行今天下调了利率，" * 16, "央行今天下调了利率，" * 20],
+        ["ก" * 159 + "ที่", "ก" * 200],
+    ],
+)
+def test_scripts_without_spaces_are_cut_too(passages):
     assert split_passages("".join(passages)) == passages
 
 
