@@ -50,7 +50,11 @@ class Network:
 
     def traits(self) -> Traits:
         """What its engine must know to run it without Keras, as values that JSON can hold."""
-        return {"hidden_dim": self.encoder.hidden_dim, "label_prefix": self.label_prefix}
+        return {
+            "hidden_dim": self.encoder.hidden_dim,
+            "vocabulary_size": self.encoder.backbone.vocabulary_size,
+            "label_prefix": self.label_prefix,
+        }
 
     @property
     def weights(self) -> list[Any]:

@@ -18,13 +18,14 @@ from filelock import FileLock
 from natcat_tf.models.network import Network, Traits
 from natcat_tf.system.cache import cache_dir
 from natcat_tf.system.records import digest
+from natcat_tf.system.unchanged import remembered_checksum
 
 MODEL, RECORD = "model.tflite", "record.json"
 MAX_BYTES = 4 * 2**30  # Beyond it, those used longest ago are deleted.
 
 
 class _Record(msgspec.Struct):
-    checksum: int
+    checksum: str
     traits: Traits
 
 
@@ -45,7 +46,7 @@ def _read(folder: Path) -> Traits | None:
     """None if the conversion is missing or damaged."""
     try:
         record = msgspec.json.decode((folder / RECORD).read_bytes(), type=_Record)
-        whole = record.checksum == _checksum(folder / MODEL)
+        whole = record.checksum == remembered_checksum(folder / MODEL, _checksum)
     except OSError, msgspec.DecodeError:
         return None
     with contextlib.suppress(OSError):
@@ -82,12 +83,12 @@ def _make_room(root: Path) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _checksum(path: Path) -> int:
+def _checksum(path: Path) -> str:
     checksum = 0
     with path.open("rb") as file:
         while block := file.read(2**20):
             checksum = zlib.crc32(block, checksum)
-    return checksum
+    return f"{checksum:08x}"
 
 
 def _code_checksums() -> list[object]:

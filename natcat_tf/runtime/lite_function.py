@@ -33,11 +33,12 @@ if hasattr(os, "register_at_fork"):
 
 
 class LiteFunction:
-    def __init__(self, path: Path) -> None:
+    """The vocabulary's table stays in the mapped file, where only the rows in use are read."""
+
+    def __init__(self, path: Path, table_bytes: int) -> None:
         self._path, self._threads = path, _threads()
-        self._can_copy = (
-            self._threads > 1 and path.stat().st_size * self._threads <= MAX_COPIED_BYTES
-        )
+        copied = (path.stat().st_size - table_bytes) * self._threads
+        self._can_copy = self._threads > 1 and copied <= MAX_COPIED_BYTES
         # A fork, as gunicorn makes, has none of its parent's threads and would wait for them.
         self._by_process = {os.getpid(): _Workers(path, self._threads)}
 

@@ -24,7 +24,8 @@ class LiteRuntime:
     ) -> None:
         path, self.traits = converted(fingerprint, precision, build)
         self.tokenizer, self.batch_padding = tokenizer, BATCH_PADDING[precision]
-        self._build, self._function = build, LiteFunction(path)
+        table_bytes = 4 * self.traits["vocabulary_size"] * self.traits["hidden_dim"]
+        self._build, self._function = build, LiteFunction(path, table_bytes)
 
     @functools.cached_property
     def network(self) -> Network:

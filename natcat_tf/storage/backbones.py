@@ -7,6 +7,7 @@ from natcat_tf.storage import hub
 from natcat_tf.storage.checksums import sha256, verify
 from natcat_tf.storage.manifest import Backbone
 from natcat_tf.system.records import digest
+from natcat_tf.system.unchanged import remembered_checksum
 
 
 def pin(repository: str, revision: str | None = None) -> Backbone:
@@ -22,7 +23,7 @@ def checksums(folder: Path) -> dict[str, str]:
 def fetch(backbone: Backbone) -> Path:
     """The verified folder of `backbone`. Only the first call needs the network."""
     folder = hub.download(backbone.repository, BACKBONE_FILES, backbone.revision)
-    verify(folder, backbone.checksums)
+    verify(folder, backbone.checksums, lambda path: remembered_checksum(path, sha256))
     return folder
 
 
