@@ -30,6 +30,7 @@ REQUIRED = [
     "platformdirs>=4.16",
     "protobuf>=7",
     "psutil>=7",
+    "py3langid>=0.4",
     "pyarrow>=26",
     "requests>=2.34",
     "safetensors>=0.8",

@@ -105,4 +105,10 @@ def _annotator(
         encoded = classifier.encode_wholes(cast(Any, texts), cache="read")
         return [cells(prediction) for prediction in classifier.classify(encoded)]
 
-    return table_job.Annotator(classifier.fingerprint, columns, answer, classifier.labels)
+    return table_job.Annotator(
+        classifier.fingerprint,
+        columns,
+        answer,
+        classifier.labels,
+        english_only=classifier.engine.english_only,
+    )

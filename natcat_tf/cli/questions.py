@@ -67,4 +67,6 @@ def annotator(
         return [[cells[q][row][place] for q, place in places] for row in range(len(texts))]
 
     labels = {question: part.labels for question, part in parts.items()}
-    return Annotator([part.key for part in parts.values()], columns, answer, questions=labels)
+    key = [part.key for part in parts.values()]
+    english_only = all(part.english_only for part in parts.values())
+    return Annotator(key, columns, answer, questions=labels, english_only=english_only)

@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from tqdm import tqdm
 
 from natcat_tf.cli import options
 from natcat_tf.cli.arguments import find_path
+from natcat_tf.cli.other_languages import LanguageSample
 from natcat_tf.cli.summary import Summaries, Summary
 from natcat_tf.tables import columns, formats, reading
 from natcat_tf.tables.destination import Destination
@@ -56,6 +58,7 @@ class Annotator(NamedTuple):
     labels: Sequence[str] = ()
     # The labels of each, if there are several. Its label and score then start with its name.
     questions: Mapping[str, Sequence[str]] = {}
+    english_only: bool = False
 
 
 def ranked_columns(count: int) -> dict[str, type]:
@@ -86,6 +89,7 @@ def run(
     **how: Any,
 ) -> None:
     """Calls `load` only once the input and output are known to be good."""
+    started, languages = time.monotonic(), LanguageSample()
     path = find_path(arguments, texts, bool(column or how["format"] or how["sheet"]))
     target = Destination(
         Path(output) if output and output != "-" else None, output_format, overwrite, values_only
@@ -122,6 +126,7 @@ def run(
             with _progress(table) as progress:
                 for rows in table.chunks():
                     results = answer_rows(read := [text_of(row) for row in rows])
+                    languages.add(read)
                     for text, cells in zip(read, results, strict=True):
                         summary.add(text, dict(zip(annotator.columns, cells, strict=True)))
                     if target.path is None and sys.stdout.isatty():
@@ -136,6 +141,8 @@ def run(
     if isinstance(answer, Journal) and answer.reused:
         click.echo(f"Continued a run that had done {answer.reused:,} texts.", err=True)
     click.echo(summary, err=True)
+    if annotator.english_only and (note := languages.note(time.monotonic() - started)):
+        click.echo(note, err=True)
 
 
 def _named(table: Table, column: tuple[str, ...]) -> str:

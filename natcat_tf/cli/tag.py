@@ -47,4 +47,6 @@ def _annotator(handle: str, precision: Any, top_k: int) -> table_job.Annotator:
 
     runners_up = dict(list(table_job.ranked_columns(top_k).items())[2:])
     columns = {"label": str, "score": float, "truncated": bool, **runners_up}
-    return table_job.Annotator(model.fingerprint, columns, answer)
+    return table_job.Annotator(
+        model.fingerprint, columns, answer, english_only=model.engine.english_only
+    )

@@ -101,6 +101,10 @@ class Engine(abc.ABC):
         counts = (member.engine.count_read(passages) for member in self.members)
         return max(counts, default=len(passages))
 
+    @property
+    def english_only(self) -> bool:
+        return bool(self.members) and all(member.engine.english_only for member in self.members)
+
     def outputs(self, texts: Sequence[str]) -> Mapping[str, list[str]]:
         """`GraphFeatures.outputs`, in Python."""
         return {}

@@ -23,6 +23,7 @@ from natcat_tf.models.engine import (
 from natcat_tf.models.network import Runtime
 from natcat_tf.system.progress import progress_bar
 from natcat_tf.text.arrays import Tensor
+from natcat_tf.text.english import is_english_only
 from natcat_tf.text.junk import JunkFinder
 from natcat_tf.text.passages import count_within
 from natcat_tf.text.tokenizer import Ids
@@ -61,6 +62,10 @@ class NetworkEngine(Engine):
     def network(self) -> Any:
         """Asking for it may start TensorFlow."""
         return self.runtime.network
+
+    @property
+    def english_only(self) -> bool:
+        return is_english_only(self.tokenizer)
 
     def with_labels(self, labels: Mapping[str, str]) -> Self:
         engine = super().with_labels(labels)

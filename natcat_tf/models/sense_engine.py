@@ -45,6 +45,7 @@ class SenseEngine(Engine):
     """It remembers glosses, of which there are only so many, and no text."""
 
     head_type = SoftmaxHead
+    english_only = True  # As WordNet is.
     width: int
 
     def __init__(

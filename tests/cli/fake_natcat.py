@@ -1,7 +1,7 @@
 """Runs `natcat` on a model that scores by checksum, for tests about files rather than weights.
 
-FAKE_STOP=N makes it send itself FAKE_SIGNAL at its Nth chunk, FAKE_WEIGHTS changes its scores, and
-FAKE_NO_LOAD makes loading it a failure.
+FAKE_STOP=N makes it send itself FAKE_SIGNAL at its Nth chunk, FAKE_WEIGHTS changes its scores,
+FAKE_ENGLISH makes it English-only, and FAKE_NO_LOAD makes loading it a failure.
 """
 
 import os
@@ -21,7 +21,8 @@ class Fixed:
         self.weights = os.environ.get("FAKE_WEIGHTS", "")
         self.fingerprint = repr((labels, multi_label, threshold, self.weights))
         self.settings = types.SimpleNamespace(multi_label=multi_label, ancestors={})
-        self.engine = types.SimpleNamespace(forget=self.forget)
+        english_only = bool(os.environ.get("FAKE_ENGLISH"))
+        self.engine = types.SimpleNamespace(forget=self.forget, english_only=english_only)
         self.calls, self.memory = 0, ""
 
     def forget(self):

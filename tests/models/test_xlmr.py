@@ -3,6 +3,9 @@
 import json
 import random
 import runpy
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import huggingface_hub
@@ -24,18 +27,25 @@ from natcat_tf.storage.arrays import encode_arrays
 from natcat_tf.storage.manifest import Manifest
 from natcat_tf.storage.names import WEIGHTS
 from natcat_tf.storage.saving import write_model
+from natcat_tf.system.unchanged import SETTLING_SECONDS
+from natcat_tf.text.english import is_english_only
+from natcat_tf.text.graph_junk import is_junk
 from natcat_tf.text.graph_tokenizer import graph_tokenizer
+from natcat_tf.text.junk import JunkFinder
 from natcat_tf.text.sentence_pieces import SentencePieces
+from natcat_tf.text.windows import split_evenly
 from natcat_tf.text.wording import plain_text
 
 REFERENCE = json.loads(Path(__file__).with_name("xlmr_reference.json").read_text())
 PINNED = REFERENCE["repository"], REFERENCE["revision"]
 TEXTS = list(SENTENCES.values())
 LABELS = ["sports", "Straßenbahn", "股市"]
+REAL = pytest.param("real", marks=pytest.mark.slow)
+only_real = pytest.mark.parametrize("size", [REAL], indirect=True)
 serve = runpy.run_path(str(Path(__file__).parents[1] / "export/session_client.py"))["load"]
 
 
-@pytest.fixture(scope="module", params=["tiny", pytest.param("real", marks=pytest.mark.slow)])
+@pytest.fixture(scope="module", params=["tiny", REAL])
 def size(request):
     return request.param
 
@@ -114,6 +124,58 @@ def test_it_learns_in_keras_and_exports_with_operations_that_the_server_has(untr
     assert unknown_to_the_server(version) == []
     expected = [[p.scores.get(name, 0) for name in LABELS] for p in fitted.classify(texts)]
     np.testing.assert_allclose(serve(version)(text=texts)["scores"], expected, atol=1e-3)
+
+
+def test_a_long_text_with_no_spaces_is_the_mean_of_its_windows(untrained, tokenizer):
+    engine, text = zoo.load(untrained).engine, (SENTENCES["zh"] + SENTENCES["ja"]) * 12
+    (ids,) = tokenizer([text])
+    sizes, _ = split_evenly(np.array([len(ids)]))
+    windows = [window.tolist() for window in np.split(ids, np.cumsum(sizes)[:-1])]
+    mean = engine.values(windows).mean(axis=0)
+    assert len(windows) > 1 and tokenizer.unknown_id not in ids
+    np.testing.assert_allclose(
+        engine.features([text]).values[0], mean / np.linalg.norm(mean), atol=1e-5
+    )
+
+
+@only_real
+def test_it_reads_the_scripts_that_it_has_learnt_and_no_others(tokenizer):
+    words = [*TEXTS, "好", "はい", "ﾃﾞﾝﾜ", "네", "हाँ", "ไม่", "请看https://example.com/a谢谢"]
+    junk = ["。。。", "１２３", "https://example.com/a。", "ང་ལ་དངུལ་དགོས།", "ᎣᏏᏲ ᏙᎯᏧ"]
+    finder, expected = JunkFinder(tokenizer), [False] * len(words) + [True] * len(junk)
+    assert list(map(finder, words + junk)) == expected
+    assert is_junk(finder, tf.constant(words + junk)).numpy().tolist() == expected
+    assert not is_english_only(tokenizer)
+
+
+@only_real
+def test_explain_finds_the_sentence_in_a_text_with_no_spaces(untrained):
+    sentences = [
+        "今天的天气非常晴朗温暖。",
+        "我们的足球队昨晚赢得了比赛。",
+        "晚饭我吃了米饭和青菜。",
+    ]
+    model = zoo.load(untrained).with_labels(["football"], min_score=0)
+    passages = model.explain("".join(sentences)).passages
+    assert passages[0].text == sentences[1] and len(passages) == 3
+
+
+@only_real
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc")
+def test_a_later_start_neither_reads_the_table_nor_holds_it(untrained):
+    for _ in range(2):  # To convert, and then to check the conversion once it has settled.
+        zoo.load(untrained)
+        time.sleep(SETTLING_SECONDS)
+    program = (
+        "import psutil, sys; from natcat_tf import zoo; own = psutil.Process();"
+        "zoo.load(sys.argv[1]).embed(sys.argv[2:]); memory = own.memory_info();"
+        "print(own.io_counters().read_chars, memory.rss - memory.shared, memory.shared)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", program, untrained, *TEXTS])
+    read, held, mapped = map(int, output.split())
+    print(f"Read {read >> 20} MiB, held {held >> 20} MiB, mapped {mapped >> 20} MiB")
+    table = 250_002 * 384 * 4
+    assert read < table / 4 and held < table
 
 
 @pytest.mark.parametrize(
