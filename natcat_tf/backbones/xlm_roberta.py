@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class XlmRoberta(Bert, kw_only=True, tag="xlm-roberta"):
     title = "XLM-R"
     special_tokens = SpecialTokens("<s>", "</s>", between=("</s>", "</s>"), unknown="<unk>")
-    classifier_layers = None
+    classifier_layers = None  # type: ignore[assignment]
     epsilon = None
 
     # Positions are counted from just after the padding's id.

@@ -78,7 +78,7 @@ class SentencePieces(Tokenizer):
 def _model_proto(definition: _Definition) -> bytes:
     from sentencepiece import sentencepiece_model_pb2
 
-    model = sentencepiece_model_pb2.ModelProto()
+    model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
     model.normalizer_spec.precompiled_charsmap = _character_map(definition)
     special, add = {token.content for token in definition.added_tokens}, model.pieces.add
     for piece, score in definition.model.vocab:

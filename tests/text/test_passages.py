@@ -8,6 +8,7 @@ from natcat_tf.text.passages import cut_text, passage_spans, split_passages
 from natcat_tf.text.wording import plain_text
 
 PARTS = [*' \n\t\u00a0.!?。」"é😀', "\r\n", "  ", "Mr. ", "U.S. ", ". ", "word ", "x" * 170, "e.g."]
+PARTS += "，！日ที่។۔"
 
 
 def arbitrary_texts(count):
