@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import tiny_deberta
 import tiny_models
 
 # Whatever the caller's shell has.
@@ -57,6 +58,14 @@ def tiny_model(tiny_folder):
     from natcat_tf import zoo
 
     return functools.cache(lambda kind, family: zoo.load(tiny_folder(kind, family)))
+
+
+@pytest.fixture(scope="session")
+def tiny_reader(tmp_path_factory):
+    """A random DeBERTa that judges entailment, loaded."""
+    from natcat_tf import zoo
+
+    return zoo.load(tiny_deberta.write_deberta(tmp_path_factory.mktemp("deberta") / "tiny-deberta"))
 
 
 @pytest.fixture(scope="session")

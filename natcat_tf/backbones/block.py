@@ -69,6 +69,7 @@ class Block:
     def __init__(self, layer: keras.Layer) -> None:
         self.num_heads = layer.num_heads
         self.dense = {name: Projection(layer, path) for name, path in DENSE_PATHS.items()}
+        self.head_dim = self.dense["query"].units // self.num_heads
         self.attention_norm = Norm(layer, "self_attention_layer_norm", layer.layer_norm_epsilon)
         self.output_norm = Norm(layer, "feedforward_layer_norm", layer.layer_norm_epsilon)
 
@@ -95,8 +96,7 @@ class Block:
         dropout: Dropout,
     ) -> tuple[Tensor, KeysAndValues]:
         """Self-attention on `x` [batch * tokens, hidden], through its output projection."""
-        hidden = x.shape[-1]
-        head_dim = hidden // self.num_heads
+        hidden, head_dim = x.shape[-1], self.head_dim
 
         def heads(name: str) -> Tensor:
             split = ops.reshape(self.dense[name](x), (batch, tokens, self.num_heads, head_dim))
@@ -106,7 +106,10 @@ class Block:
         if memory:
             keys = ops.concatenate([memory[0], keys], axis=2)
             values = ops.concatenate([memory[1], values], axis=2)
-        scores = ops.matmul(queries, ops.transpose(keys, (0, 1, 3, 2)))
-        attention = ops.softmax(scores * head_dim**-0.5 + attention_bias)
+        attention = ops.softmax(self.scores(queries, keys) + attention_bias)
         context = ops.transpose(ops.matmul(dropout(attention), values), (0, 2, 1, 3))
         return self.dense["attention_output"](ops.reshape(context, (-1, hidden))), (keys, values)
+
+    def scores(self, queries: Tensor, keys: Tensor) -> Tensor:
+        """[batch, heads, queries, keys], for the softmax."""
+        return ops.matmul(queries, ops.transpose(keys, (0, 1, 3, 2))) * self.head_dim**-0.5

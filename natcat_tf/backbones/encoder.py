@@ -1,4 +1,4 @@
-"""Runs a KerasHub BERT or RoBERTa backbone with our own positions, masks and LoRA."""
+"""Runs a KerasHub backbone of BERT's design with our own positions, masks and LoRA."""
 
 import itertools
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from natcat_tf.backbones.block import Block, Dropout, KeysAndValues, Norm, find_weight
+from natcat_tf.backbones.block import Block, Dropout, KeysAndValues, Norm, Projection, find_weight
 from natcat_tf.system.lazy import tf
 from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.padding import is_token
@@ -25,6 +25,7 @@ class Encoder(keras.Layer):
     """
 
     block_type = Block
+    pool_activation = staticmethod(ops.tanh)  # In the head of its family's sequence classifiers.
 
     def __init__(self, backbone: keras.Model, *, dtype: str = "float32") -> None:
         # Keras's own casting would round the embeddings and layer norms too.
@@ -89,6 +90,17 @@ class Encoder(keras.Layer):
             return tf.nn.experimental.stateless_dropout(x, self.dropout_rate, seed=own)
 
         return dropout
+
+    def freeze(self) -> None:
+        """Computes once what follows from the weights alone. They must not change afterwards."""
+
+    def dense_layers(self) -> dict[str, Projection]:
+        """By names such as `"0.query"`."""
+        return {
+            f"{index}.{name}": dense
+            for index, block in enumerate(self.blocks)
+            for name, dense in block.dense.items()
+        }
 
     def add_lora(self, rank: int, *, seed: int, top_layers: int | None = None) -> None:
         """Freezes the backbone, and adds a low-rank term to each dense layer of its top blocks."""

@@ -28,7 +28,7 @@ class Family(msgspec.Struct, kw_only=True, tag_field="model_type"):
     title: ClassVar[str]
     special_tokens: ClassVar[SpecialTokens]
     decodes: ClassVar[bool] = False  # Whether it is a language model, which reads left to right.
-    # In a Hugging Face sequence classifier: the dense layer under the tanh, and the last one.
+    # In a Hugging Face sequence classifier: the dense layer that pools, and the last one.
     classifier_layers: ClassVar[tuple[str, str] | None] = None
 
     registered_name: Any = msgspec.UNSET
@@ -41,6 +41,11 @@ class Family(msgspec.Struct, kw_only=True, tag_field="model_type"):
     @abc.abstractmethod
     def weight_count(self) -> int:
         """A little under the number of weights that building it makes."""
+
+    @property
+    def entailment_class(self) -> int | None:
+        """In a sequence classifier that says whether a text entails a hypothesis."""
+        return None
 
     @abc.abstractmethod
     def encoder(self, folder: Path, dtype: str) -> Encoder:

@@ -15,6 +15,7 @@ FAMILIES: list[type[Family]] = [
         "bert:Bert",
         "roberta:Roberta",
         "xlm_roberta:XlmRoberta",
+        "deberta:Deberta",
         "gpt2:Gpt2",
     )
 ]

@@ -21,14 +21,16 @@ if TYPE_CHECKING:
     from natcat_tf.backbones.block import KeysAndValues
     from natcat_tf.backbones.encoder import Encoder
 
+Layout = Literal["one_pass", "pair", "entailment"]
+
 # Labels read at once. It bounds memory, and the masked attention between labels.
-LABELS_PER_CHUNK = {"one_pass": 32, "pair": 4}
+LABELS_PER_CHUNK = {"one_pass": 32, "pair": 4, "entailment": 4}
 LABEL_TOKENS = 400  # Outside a graph, a text is read again for each such share of the labels,
 PAIRED_LABELS = 8  # or for each of these many, where they are read in pairs.
 
 
 class BinaryScorerConfig(Kind, frozen=True, tag="binary_scorer"):
-    layout: Literal["one_pass", "pair"] = "one_pass"
+    layout: Layout = "one_pass"
 
     def network(self, encoder: Encoder, tokenizer: Tokenizer) -> BinaryScorer:
         return BinaryScorer(encoder, tokenizer, layout=self.layout)
@@ -42,8 +44,9 @@ class BinaryScorer(Network):
 
     Args:
         layout: `"pair"` is the paper's `[CLS] label [SEP] text [SEP]`, with the head of a Hugging
-            Face sequence classifier. `"one_pass"` encodes the text once; each label then attends
-            to the text and to itself, from the position where the text ends.
+            Face sequence classifier. `"entailment"` is the same with the text first, as a premise.
+            `"one_pass"` encodes the text once; each label then attends to the text and to itself,
+            from the position where the text ends.
         seed: for the head's first weights.
     """
 
@@ -52,7 +55,7 @@ class BinaryScorer(Network):
         encoder: Encoder,
         tokenizer: Tokenizer,
         *,
-        layout: Literal["one_pass", "pair"] = "one_pass",
+        layout: Layout = "one_pass",
         seed: int = 0,
     ) -> None:
         super().__init__(encoder, tokenizer)
@@ -62,7 +65,7 @@ class BinaryScorer(Network):
         normal = keras.initializers.RandomNormal(stddev=0.02, seed=seed)
         self.add_head_weight("kernel", (hidden, 1), normal)
         self.add_head_weight("bias", (), "zeros")
-        if layout == "pair":
+        if layout != "one_pass":
             self.add_head_weight("pool_kernel", (hidden, hidden), normal)
             self.add_head_weight("pool_bias", (hidden,), "zeros")
         elif tokenizer.is_byte_level:
@@ -76,7 +79,7 @@ class BinaryScorer(Network):
 
     def call(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor = None) -> Tensor:
         """Logits [texts, labels] for `label_ids` [texts, labels, tokens]."""
-        if self.layout == "pair":
+        if self.layout != "one_pass":
             return self._score_pairs(text_ids, label_ids, seed)
         memory = self._read(text_ids, seed)
         return self._score_labels(*memory, label_ids, None if seed is None else -seed)
@@ -133,13 +136,14 @@ class BinaryScorer(Network):
 
     def _score_pairs(self, text_ids: Tensor, label_ids: Tensor, seed: Tensor) -> Tensor:
         texts, labels, tokens = ops.shape(label_ids)
-        first = ops.reshape(label_ids, (-1, tokens))
+        first, second = ops.reshape(label_ids, (-1, tokens)), ops.repeat(text_ids, labels, axis=0)
+        if self.layout == "entailment":
+            first, second = second, first
         start, end = [self.tokenizer.start_id], [self.tokenizer.end_id]
-        between = self.tokenizer.between_ids
-        ids = join(start, first, between, ops.repeat(text_ids, labels, axis=0), end)
-        in_text = ops.arange(ops.shape(ids)[1]) >= ops.expand_dims(count_tokens(first), 1) + 2
-        states, _ = self.encoder(ids, segments=ops.where(in_text, 1, 0), seed=seed)
-        pooled = ops.tanh(
+        ids = join(start, first, self.tokenizer.between_ids, second, end)
+        in_second = ops.arange(ops.shape(ids)[1]) >= ops.expand_dims(count_tokens(first), 1) + 2
+        states, _ = self.encoder(ids, segments=ops.where(in_second, 1, 0), seed=seed)
+        pooled = self.encoder.pool_activation(
             ops.matmul(states[:, 0], self.head["pool_kernel"]) + self.head["pool_bias"]
         )
         return ops.reshape(self._logit(pooled), (texts, labels))
@@ -161,7 +165,7 @@ class BinaryScorerEngine(NetworkEngine):
         )
 
     def logits(self, texts: Sequence[Ids], labels: Sequence[Ids]) -> np.ndarray:
-        if self.traits["layout"] == "pair":
+        if self.traits["layout"] != "one_pass":
             shares = np.arange(len(labels)) // PAIRED_LABELS
         else:
             shares = np.cumsum([len(ids) for ids in labels]) // LABEL_TOKENS
@@ -178,7 +182,7 @@ class BinaryScorerEngine(NetworkEngine):
 
     def _logits(self, texts: Sequence[Ids], labels: Sequence[Ids]) -> np.ndarray:
         padded, label_tokens = pad(labels), sum(map(len, labels))
-        copies = len(labels) if self.traits["layout"] == "pair" else 1
+        copies = len(labels) if self.traits["layout"] != "one_pass" else 1
         return mean_over_windows(
             self.runtime,
             lambda ids, _: (ids, np.tile(padded, (len(ids), 1, 1))),
@@ -193,7 +197,7 @@ class BinaryScorerEngine(NetworkEngine):
         network, labels = self.network, tf.shape(label_ids)[0]
         at_once = tf.minimum(labels, network.labels_per_chunk)
         label_tokens = tf.reduce_sum(count_tokens(label_ids[:at_once]))
-        copies = at_once if network.layout == "pair" else 1
+        copies = at_once if network.layout != "one_pass" else 1
         return graph_windows.mean_over_windows(
             lambda ids, rows: network.score_in_chunks(
                 ids, tf.tile(label_ids[None], (tf.size(rows), 1, 1))

@@ -26,6 +26,7 @@ class Network:
 
     label_prefix = ""  # Goes before a label's words when they are tokenized.
     shares_labels = False  # Whether `call` takes one list of labels for all its texts.
+    float32_layers: Sequence[str] = ()  # The dense layers that int8 leaves as they are.
 
     def __init__(self, encoder: Encoder, tokenizer: Tokenizer) -> None:
         self.encoder, self.tokenizer = encoder, tokenizer

@@ -23,16 +23,18 @@ ALIGNMENT = 64
 class Matrix(NamedTuple):
     weight: keras.Variable
     shape: tuple[int, int]  # As the network reads it.
-    is_kernel: bool  # LiteRT wants those as [outputs, inputs], and they may be int8.
+    is_kernel: bool  # LiteRT wants those as [outputs, inputs].
+    is_int8: bool
 
 
 def convert(network: Network, precision: str, path: Path) -> None:
     """The file runs `network.infer`, on inputs of any size."""
     table = network.encoder.backbone.token_embedding.embeddings
-    matrices = [Matrix(table, tuple(table.shape), False)] + [
-        Matrix(dense.kernel, (dense.input_dim, dense.units), True)
-        for block in network.encoder.blocks
-        for dense in block.dense.values()
+    layers = network.encoder.dense_layers()
+    rounded = layers.keys() - network.float32_layers if precision == "int8" else ()
+    matrices = [Matrix(table, tuple(table.shape), False, False)] + [
+        Matrix(dense.kernel, (dense.input_dim, dense.units), True, name in rounded)
+        for name, dense in layers.items()
     ]
     ids = [tf.TensorSpec(shape, dtype) for shape, dtype in network.signature()]
     model = _without_matrices(network.infer, ids, matrices)
@@ -56,7 +58,7 @@ def convert(network: Network, precision: str, path: Path) -> None:
         for matrix, slot in zip(matrices, slots, strict=True):
             content = matrix.weight.numpy().reshape(matrix.shape)
             content = np.ascontiguousarray(content.T) if matrix.is_kernel else content
-            if matrix.is_kernel and precision == "int8":
+            if matrix.is_int8:
                 content = _quantize(content, graph, slot)
             graph.tensors[slot].buffer = len(model.buffers)
             model.buffers.append(append(content))

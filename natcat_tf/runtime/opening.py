@@ -109,6 +109,10 @@ class _Parts:
 def _runtime(
     kind: Kind, backbone: Path, fingerprint: str, precision: str, build: Callable[[], Network]
 ) -> Runtime:
+    def frozen() -> Network:
+        (network := build()).encoder.freeze()
+        return network
+
     if precision == "float32" and prepare_gpu():
-        return TensorFlowRuntime(build())
-    return LiteRuntime(fingerprint, precision, kind.family(backbone).tokenizer(backbone), build)
+        return TensorFlowRuntime(frozen())
+    return LiteRuntime(fingerprint, precision, kind.family(backbone).tokenizer(backbone), frozen)

@@ -1,4 +1,4 @@
-"""A Hugging Face two-class BERT or RoBERTa, as the NatCat authors published, as a pair scorer."""
+"""A Hugging Face two-class sequence classifier, as the NatCat authors published, as a scorer."""
 
 from pathlib import Path
 
@@ -38,7 +38,10 @@ def is_checkpoint(folder: Path) -> bool:
 
 
 def import_checkpoint(checkpoint: Path, path: Path) -> None:
-    """Saves at `path` a model whose logit is the checkpoint's logit 1 minus its logit 0."""
+    """Saves at `path` a model whose logit is the checkpoint's logit 1 minus its logit 0.
+
+    Of a DeBERTa with a class named "entailment", it is that class's logit minus the other's.
+    """
     family = read_family(checkpoint)
     if not (checkpoint / ARRAYS).is_file():
         raise ValueError(
@@ -48,11 +51,13 @@ def import_checkpoint(checkpoint: Path, path: Path) -> None:
     manifest = Manifest(
         name=checkpoint.resolve().name,
         description=f"An imported Hugging Face {family.title} sequence classifier.",
-        network=BinaryScorerConfig(layout="pair"),
+        network=BinaryScorerConfig(
+            layout="pair" if family.entailment_class is None else "entailment"
+        ),
         backbone=None,
     )
     files: dict[str, Path | bytes] = {
-        WEIGHTS: encode_arrays(_head(checkpoint / ARRAYS, family)),
+        WEIGHTS: encode_arrays(read_head(checkpoint / ARRAYS, family)),
         f"backbone/{CONFIG}": checkpoint / CONFIG,
         f"backbone/{ARRAYS}": checkpoint / ARRAYS,
         f"backbone/{TOKENIZER}": _tokenizer(checkpoint, family).encode(),
@@ -60,7 +65,8 @@ def import_checkpoint(checkpoint: Path, path: Path) -> None:
     write_model(path, manifest, files)
 
 
-def _head(path: Path, family: Family) -> dict[str, np.ndarray]:
+def read_head(path: Path, family: Family) -> dict[str, np.ndarray]:
+    """A binary scorer's trained weights."""
     expected = "Expected a sequence classifier with two classes"
     if not family.classifier_layers:
         raise ValueError(f"{expected} of a family that can be imported. Received: {family.title}")
@@ -75,11 +81,12 @@ def _head(path: Path, family: Family) -> dict[str, np.ndarray]:
         raise ValueError(f"{expected}. Received {path}: {error}") from error
     if bias.shape != (2,):
         raise ValueError(f"{expected}. Received {bias.size} in {path}.")
+    yes, no = (0, 1) if family.entailment_class == 0 else (1, 0)
     return {
         "head.pool_kernel": pool_weight.T,
         "head.pool_bias": pool_bias,
-        "head.kernel": (weight[1] - weight[0])[:, None],
-        "head.bias": bias[1] - bias[0],
+        "head.kernel": (weight[yes] - weight[no])[:, None],
+        "head.bias": bias[yes] - bias[no],
     }
 
 

@@ -87,6 +87,7 @@ class Manifest(Record, frozen=True, kw_only=True):
     backbone: Backbone | None  # None: the folder holds it, under backbone/, or it has members.
     members: Annotated[int, msgspec.Meta(ge=0, le=MAX_MEMBERS)] = 0  # Models in 1/, 2/ and so on.
     precision: Precision = "float32"  # What Python computes in by default.
+    float32_layers: tuple[str, ...] = ()  # Dense layers, such as "0.output", that int8 would harm.
     calibration: Calibration = Calibration()
     passages: PassageScoring | None = None  # Without it, only whole texts are scored.
     retriever: str | None = None  # The zoo's dual encoder whose tags a scorer reranks.

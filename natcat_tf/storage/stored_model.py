@@ -70,7 +70,8 @@ class StoredModel:
             options = [getattr(kind, name) for name in kind.__struct_fields__]
             return digest(kind.tag, [member.member_key for member in self.members], *options)
         arrays = {n: c for n, c in manifest.checksums.items() if n in (WEIGHTS, *OWN_BACKBONE)}
-        rounding = [] if manifest.precision == "float32" else [manifest.precision]
+        rounds = manifest.precision != "float32"
+        rounding = [manifest.precision, *manifest.float32_layers] if rounds else []
         return digest(kind, manifest.backbone, arrays, *rounding)
 
     @property
@@ -178,6 +179,7 @@ class StoredModel:
         known = pinned and catalogue.shipped_file(self.manifest.checksums[WEIGHTS])
         with contextlib.nullcontext() if known else self._blaming_files():
             network.apply_trained_weights(weights)
+        network.float32_layers = self.manifest.float32_layers
         return network
 
     @contextlib.contextmanager

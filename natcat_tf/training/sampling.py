@@ -80,7 +80,7 @@ class Sampler:
         rng = random.Random(f"{self.settings.seed} {step}")
         label_ids, targets, taught = self._labels(corpus, rows, rng)
         text_ids = self._text_ids(corpus, rows)
-        if getattr(self.network, "layout", None) == "pair":  # The limit is on the whole pair.
+        if getattr(self.network, "layout", "one_pass") != "one_pass":  # The limit is on the pair.
             marks = 2 + len(self.network.tokenizer.between_ids)
             room = corpus.data.max_tokens - marks - (label_ids != PAD).sum(axis=2).max(axis=1)
             text_ids = [ids[: max(1, size)] for ids, size in zip(text_ids, room, strict=True)]
