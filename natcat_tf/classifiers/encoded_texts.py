@@ -59,7 +59,7 @@ class EncodedTexts(Sequence[str]):
 def features_key(stored: StoredModel, engine: Engine) -> str:
     """Changes whenever a text's features could. A scorer's depend on its labels."""
     labels = [] if engine.width else list(engine.labels.values())
-    return digest(__version__, stored.fingerprint, labels)
+    return digest(__version__, stored.fingerprint, labels, engine.multi_label)
 
 
 def is_encoded(texts: object, stored: StoredModel, engine: Engine) -> bool:

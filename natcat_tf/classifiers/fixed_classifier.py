@@ -228,7 +228,8 @@ class FixedClassifier:
         if settings != self.settings:
             settings = copy.replace(settings, guarantee=None)
         head = self.head.with_options(multi_label=settings.multi_label)
-        return copy.replace(self, settings=settings, head=head)
+        engine = self.engine.with_options(multi_label=settings.multi_label)
+        return copy.replace(self, settings=settings, head=head, engine=engine)
 
     def to_stored(self) -> StoredModel:
         """What `save` writes."""

@@ -60,6 +60,10 @@ def _adapt(model: Any, task: Task) -> Scorer:
 
 
 def _measure(scorer: Scorer, task: Task, cache: bool) -> TaskResult:
+    model: Any = scorer
+    if task.multi_label and getattr(getattr(model, "engine", None), "multi_label", None) is False:
+        # A cascade reads other labels in this mode.
+        scorer = FixedLabels(model.with_labels(task.labels, multi_label=True))
     logits = score_texts(scorer, task.texts, task.labels, cache=cache, title=task.name)
     outside = None
     if len(task.out_of_scope):

@@ -19,12 +19,16 @@ def run_rows(
     *,
     outputs: int,
     cost: Callable[[int], int],
+    added: np.ndarray | None = None,
 ) -> np.ndarray:
     """[rows, outputs], with zeros for an empty row.
 
-    `cost` gives the tokens that are computed for a row of some length.
+    `cost` gives the tokens that are computed for a row of some length. `added` are those that
+    `inputs` joins to each row, where they differ from row to row.
     """
     lengths = np.array([len(row) for row in rows], int)
+    if added is not None:
+        lengths += added * (lengths > 0)
     order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
     lengths, batches, start = lengths[order], [], 0
     while start < len(order):
@@ -45,13 +49,19 @@ def mean_over_windows(
     *,
     outputs: int,
     cost: Callable[[int], int],
+    added: np.ndarray | None = None,
 ) -> np.ndarray:
     """`run_rows` for texts of any length. `text.graph_windows` has it as graph operations."""
     ids = [token for row in texts for token in row[:MAX_TEXT_TOKENS]]
     sizes, owners = split_evenly(np.minimum([len(row) for row in texts], MAX_TEXT_TOKENS))
     windows = [ids[end - size : end] for end, size in zip(np.cumsum(sizes), sizes, strict=True)]
     values = run_rows(
-        runtime, lambda ids, rows: inputs(ids, owners[rows]), windows, outputs=outputs, cost=cost
+        runtime,
+        lambda ids, rows: inputs(ids, owners[rows]),
+        windows,
+        outputs=outputs,
+        cost=cost,
+        added=None if added is None else added[owners],
     )
     sums = np.zeros((len(texts), outputs), np.float32)
     for owner, value in zip(owners, values, strict=True):

@@ -16,6 +16,7 @@ from natcat_tf.system.lazy import keras, ops, tf
 from natcat_tf.text.arrays import Tensor
 from natcat_tf.text.padding import count_tokens, is_token, join, squeeze_order
 from natcat_tf.text.tokenizer import PAD, Ids, Tokenizer, pad
+from natcat_tf.text.windows import MAX_TEXT_TOKENS
 
 if TYPE_CHECKING:
     from natcat_tf.backbones.block import KeysAndValues
@@ -171,6 +172,37 @@ class BinaryScorerEngine(NetworkEngine):
             shares = np.cumsum([len(ids) for ids in labels]) // LABEL_TOKENS
         parts = [list(itertools.compress(labels, shares == share)) for share in np.unique(shares)]
         return np.concatenate([self._logits(texts, part) for part in parts], axis=1)
+
+    def pair_logits(self, texts: Sequence[Ids], labels: Sequence[Ids]) -> np.ndarray:
+        """Each text's logit for the one label at its position."""
+
+        def compute(pairs: Sequence[Ids]) -> np.ndarray:
+            own = [pair[: pair.index(PAD)] for pair in pairs]
+            return mean_over_windows(
+                self.runtime,
+                lambda ids, rows: (ids, pad([own[row] for row in rows])[:, None]),
+                [pair[len(label) + 1 :] for pair, label in zip(pairs, own, strict=True)],
+                outputs=1,
+                cost=lambda tokens: tokens + 3,
+                added=np.array([len(label) for label in own]),
+            )
+
+        pairs = [[*b, PAD, *a[:MAX_TEXT_TOKENS]] for a, b in zip(texts, labels, strict=True)]
+        if not pairs:
+            return np.zeros(0, np.float32)
+        return self.remembered(compute, pairs, b"pair", tqdm(disable=True))[:, 0]
+
+    def graph_pair_logits(self, texts: Tensor, labels: Tensor) -> Tensor:
+        """`pair_logits`, for ragged ids."""
+        from natcat_tf.text import graph_windows
+
+        longest = tf.cast(tf.reduce_max(labels.row_lengths()), tf.int32)
+        return graph_windows.mean_over_windows(
+            lambda ids, rows: self.network(ids, tf.gather(labels, rows).to_tensor(PAD)[:, None]),
+            texts,
+            outputs=1,
+            cost=lambda tokens: tokens + longest,
+        )[:, 0]
 
     def graph_values(self, texts: Tensor) -> Tensor:
         return self._graph_logits(texts, tf.constant(pad(self.label_ids)))

@@ -44,6 +44,9 @@ class Calibration(Record, frozen=True):
     bias: float = 0.0
     temperature: Positive = 1.0
 
+    def __call__(self, logits: Tensor) -> Tensor:
+        return self.slope * logits + self.bias
+
     def applied_to(self, head: Head) -> Head:
         return Head(self.slope * head.weights, self.slope * head.bias + self.bias)
 

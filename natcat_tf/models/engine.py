@@ -59,6 +59,7 @@ class Engine(abc.ABC):
     head_type: type[Head] = Head
     members: tuple[Member, ...] = ()
     labels: Mapping[str, str] = {}
+    multi_label: bool | None = None  # The mode that its features are for, if not for both.
     # Where its logits follow from its members' alone, so that their cached scores serve it too.
     combine: Callable[[Sequence[Tensor]], Tensor] | None = None
 
@@ -67,6 +68,9 @@ class Engine(abc.ABC):
         engine = copy.copy(self)
         engine.labels = dict(labels)
         return engine
+
+    def with_options(self, *, multi_label: bool) -> Self:
+        return self
 
     def head(self) -> Head:
         """The map from `features` to the model's own, uncalibrated logits for its labels."""

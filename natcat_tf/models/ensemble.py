@@ -42,19 +42,21 @@ def mean_probability(logits: Sequence[Tensor]) -> Tensor:
     return yes - no
 
 
-class EnsembleEngine(Engine):
-    """Its features are its logits, one for each label."""
+class CombinedEngine(Engine):
+    """Of a kind that has members. Its features are its logits, one for each label."""
 
     unlabelled: tuple[Member, ...] = ()  # Its members as they came, once it has labels.
-
-    def __init__(self, members: Sequence[Member]) -> None:
-        self.members, self.combine = tuple(members), mean_probability
 
     def with_labels(self, labels: Mapping[str, str]) -> Self:
         engine = super().with_labels(labels)
         engine.unlabelled = self.unlabelled or self.members
         engine.members = tuple(member.with_labels(labels) for member in engine.unlabelled)
         return engine
+
+
+class EnsembleEngine(CombinedEngine):
+    def __init__(self, members: Sequence[Member]) -> None:
+        self.members, self.combine = tuple(members), mean_probability
 
     def features(self, texts: Sequence[str], bar: tqdm | None = None) -> Features:
         read = [member.engine.features(texts) for member in self.members]
@@ -90,7 +92,7 @@ class EnsembleEngine(Engine):
                         tf.where(
                             tf.gather(scores.blank, rows)[:, None],
                             BLANK_LOGIT,
-                            m.calibration.slope * scores.logits(rows, places) + m.calibration.bias,
+                            m.calibration(scores.logits(rows, places)),
                         )
                         for m, scores in zip(self.members, read, strict=True)
                     ]

@@ -76,6 +76,11 @@ class NetworkEngine(Engine):
         return self.tokenizer([self.traits["label_prefix"] + label for label in words])
 
     def features(self, texts: Sequence[str], bar: tqdm | None = None) -> Features:
+        rows, blank, truncated = self.tokenize_texts(texts)
+        return Features(self.values(rows, bar), blank, truncated)
+
+    def tokenize_texts(self, texts: Sequence[str]) -> tuple[list[Ids], np.ndarray, np.ndarray]:
+        """Each text's ids, whether it is blank or junk, and whether its end will go unread."""
         plain = [plain_text(text[:MAX_TEXT_CHARACTERS]) for text in texts]
         rows = self.tokenizer(plain)
         truncated = [
@@ -83,7 +88,7 @@ class NetworkEngine(Engine):
             for text, ids in zip(texts, rows, strict=True)
         ]
         blank = [not ids or self.junk(text) for text, ids in zip(plain, rows, strict=True)]
-        return Features(self.values(rows, bar), np.array(blank), np.array(truncated))
+        return rows, np.array(blank), np.array(truncated)
 
     def count_read(self, passages: Sequence[str]) -> int:
         return count_within(self.tokenizer, passages, MAX_TEXT_TOKENS)
@@ -102,8 +107,8 @@ class NetworkEngine(Engine):
     def graph_scorer(self) -> ScorerGraph:
         from natcat_tf.text.graph_tokenizer import graph_tokenizer, read_texts
 
-        tokenizer, prefix = graph_tokenizer(self.tokenizer), self.network.label_prefix
-        vocabulary = Vocabulary(lambda words: tokenizer(prefix + words), self.tokenizer.unknown_id)
+        tokenizer = graph_tokenizer(self.tokenizer)
+        vocabulary = self.vocabulary(tokenizer)
 
         def read(texts: Tensor, words: Tensor) -> GraphScores:
             ids, blank, truncated = read_texts(tokenizer, self.junk, texts)
@@ -111,6 +116,10 @@ class NetworkEngine(Engine):
             return GraphScores(logits, blank, truncated)
 
         return ScorerGraph(read, [tokenizer], [vocabulary])
+
+    def vocabulary(self, graph_tokenizer: Callable[[Tensor], Tensor]) -> Vocabulary:
+        prefix = self.network.label_prefix
+        return Vocabulary(lambda words: graph_tokenizer(prefix + words), self.tokenizer.unknown_id)
 
     def forget(self) -> None:
         with self._lock:

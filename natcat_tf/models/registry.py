@@ -15,6 +15,7 @@ KINDS: list[type[Kind]] = [
         "binary_scorer:BinaryScorerConfig",
         "sense_fusion:SenseFusionConfig",
         "ensemble:EnsembleConfig",
+        "cascade:CascadeConfig",
         "language_model:LanguageModelConfig",
     )
 ]

@@ -80,7 +80,8 @@ def with_own_labels(stored: StoredModel, engine: Engine) -> tuple[Engine, Head]:
             f"{stored.folder / HEAD} is damaged. Expected arrays {expected}. Received: {found}"
         )
     head = engine.head_type(**arrays).with_options(multi_label=fixed.multi_label)
-    return engine.with_labels(dict(sorted(fixed.labels.items()))), head
+    engine = engine.with_labels(dict(sorted(fixed.labels.items())))
+    return engine.with_options(multi_label=fixed.multi_label), head
 
 
 def _member(stored: StoredModel | OutsideScorer, engine: Engine) -> Member:

@@ -19,7 +19,8 @@ from natcat_tf.storage.names import HEAD, WEIGHTS
 from natcat_tf.storage.stored_model import StoredModel
 
 LABELS = ["sports", "business", "film"]  # Not sorted, as a head's columns are.
-OPTIONS = {"student": {"layers": 1}}  # Where a default does not fit a tiny backbone.
+# Where a default does not fit a tiny backbone, or so few labels.
+OPTIONS = {"student": {"layers": 1}, "cascade": {"labels_read": 2}}
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -140,7 +140,8 @@ class _OpenLabels:
             return [blank | {"truncated": False, "error": message}] * len(texts)
         encoded = fixed.encode(texts)
         competing = fixed.classify(encoded)
-        independent = fixed.with_options(multi_label=True).classify(encoded)
+        apart = fixed.with_options(multi_label=True)  # On the same logits, as in an export.
+        independent = [each for chunk in encoded.chunks() for each in apart.predictions(chunk)]
         return [
             _best(together)
             | {
