@@ -201,6 +201,7 @@ class Classifier:
         labels: Labels,
         *,
         targets: Iterable[Any] | None = None,
+        teacher: Any = None,
         multi_label: bool = False,
         min_score: float | None = None,
         threshold: float | None = None,
@@ -211,11 +212,13 @@ class Classifier:
             targets: for each text its label's name, or None where you do not know it. With
                 `multi_label`, a list of names, which is empty if none fits. Or a one-hot array,
                 whose columns follow `labels`.
+            teacher: a more accurate classifier, or its name in the zoo, or its folder. It answers
+                a few hundred of the texts, and this one learns from that and keeps its speed.
         """
         fixed = self.with_labels(
             labels, multi_label=multi_label, min_score=min_score, threshold=threshold
         )
-        return fixed.adapt(texts, fixed.labels, targets=targets)
+        return fixed.adapt(texts, fixed.labels, targets=targets, teacher=teacher)
 
     def discover(
         self, texts: Iterable[Text], labels: Labels | None = None, *, n_labels: int | None = None

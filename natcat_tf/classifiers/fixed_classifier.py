@@ -182,14 +182,16 @@ class FixedClassifier:
         labels: Labels | None = None,
         *,
         targets: Iterable[Any] | None = None,
+        teacher: Any = None,
     ) -> FixedClassifier:
         """Goes on learning, and keeps every label and what it was taught.
 
         Args:
             labels: labels to add. Without them, a target may name a new label.
             targets: as in `Classifier.adapt`. An answer for a taught text replaces the old one.
+            teacher: as in `Classifier.adapt`.
         """
-        return learning_steps.Adapting(self, texts, labels, targets).result()
+        return learning_steps.Adapting(self, texts, labels, targets, teacher=teacher).result()
 
     def calibrate(
         self, texts: Iterable[Text], answers: Iterable[Any], *, accuracy: float = 0.95

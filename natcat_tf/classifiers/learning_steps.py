@@ -15,6 +15,7 @@ from natcat_tf.classifiers.label_tree import ancestors_of, merged_ancestors
 from natcat_tf.classifiers.one_hot import named_targets
 from natcat_tf.classifiers.reading import read_logits
 from natcat_tf.classifiers.suspect import Suspect
+from natcat_tf.classifiers.teacher import Teacher
 from natcat_tf.learning import audit, calibration, review, validation
 from natcat_tf.learning.adaptation import Adaptation
 from natcat_tf.learning.learner import Learner
@@ -42,12 +43,17 @@ class Adapting:
         targets: Iterable[Any] | None,
         *,
         cache: bool = False,
+        teacher: Any = None,
     ) -> None:
         """Without `labels`, an answer may name a new one."""
         texts, named = _with_answers(classifier, texts, targets)
         self.classifier, learner = _with_more_labels(classifier, labels, named)
         answers = in_columns(named, self.classifier.sorted_labels)
+        # Opened first, so that a wrong name is refused before the texts are read.
+        self.teacher = None if teacher is None else Teacher(teacher, self.classifier.settings)
         self._encoded, self._answers = self.classifier.encode(texts, cache=cache), answers
+        if self.teacher and (taught := self.teacher.teach(learner, self._encoded)) is not learner:
+            self.classifier, learner = _having_learnt(self.classifier, taught), taught
         pile = self._encoded.pile
         self.texts = int((~pile.blank).sum())
         self._adaptation = Adaptation(learner, pile, answers)
@@ -210,7 +216,8 @@ def _widened(head: Head, zero_shot: Head, columns: list[int]) -> Head:
 def _learner(classifier: FixedClassifier) -> Learner:
     """A head that came from elsewhere, as from training or an older release, counts as taught."""
     head, lessons, zero_shot = classifier.head, classifier.lessons, None
-    if classifier.stored.manifest.network.takes_labels and not lessons.answers:
+    taught = lessons.answers or lessons.had_teacher
+    if classifier.stored.manifest.network.takes_labels and not taught:
         start = _zero_shot(classifier)
         pairs = ((head.weights, start.weights), (head.bias, start.bias))
         if lessons.texts or all(np.allclose(*pair, rtol=1e-4, atol=1e-3) for pair in pairs):

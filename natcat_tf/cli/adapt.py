@@ -1,9 +1,13 @@
 """`natcat adapt`."""
 
+import contextlib
+import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from tqdm.contrib.logging import logging_redirect_tqdm
 
 from natcat_tf.cli import options, pile_file
 from natcat_tf.cli.answered import Answered, load_answered
@@ -32,12 +36,18 @@ if TYPE_CHECKING:
     help="Learn nothing from the answers, which must be a random sample, but set --min-score so "
     "that the rows that keep a label are this accurate.",
 )
+@click.option(
+    "--teacher",
+    metavar="MODEL",
+    help="A slower, more accurate model, which answers a few hundred rows for this one to learn.",
+)
 @pile_file.pile_options
 def command(
     output: Path,
     overwrite: bool,
     separator: str | None,
     accuracy: float | None,
+    teacher: str | None,
     cache: bool,
     **rest: Any,
 ) -> None:
@@ -48,11 +58,14 @@ def command(
     \b
     natcat adapt tickets.csv -l billing -l bug -o teams
     natcat adapt tickets.csv --target-column team -o teams
+    natcat adapt tickets.csv -l billing -l bug -m mini-natcat --teacher e5-natcat -o teams
     natcat adapt review.xlsx --model teams -o teams --overwrite
     natcat adapt sample.xlsx --model teams --accuracy 0.95 -o sure-teams
     """
     if accuracy and rest["min_score"] is not None:
         raise click.UsageError("--accuracy sets --min-score, so give only one of them.")
+    if accuracy and teacher is not None:
+        raise click.UsageError("--accuracy learns nothing, so it takes no --teacher.")
     check_replaceable(output)
     if output.is_dir() and any(output.iterdir()) and not overwrite:
         raise FileExistsError(f"Expected a new folder, or --overwrite. Received: {output}")
@@ -62,22 +75,38 @@ def command(
         _check_is_sample(pile)
         _calibrate(pile, load_answered(pile, separator, **chosen), accuracy, output)
     else:
-        _adapt(pile, load_answered(pile, separator, **chosen), output, cache)
+        start = load_answered(pile, separator, **chosen)
+        loaded = None if teacher is None else options.load_model(teacher)
+        _adapt(pile, start, output, cache, loaded)
 
 
-def _adapt(pile: PileFile, start: Answered, output: Path, cache: bool) -> None:
+def _adapt(pile: PileFile, start: Answered, output: Path, cache: bool, teacher: Any) -> None:
     from natcat_tf.classifiers.learning_steps import Adapting
 
-    adapting = Adapting(start.classifier, pile.texts, start.labels, start.answers, cache=cache)
+    with _showing_the_teachers_log():
+        adapting = Adapting(
+            start.classifier, pile.texts, start.labels, start.answers, cache=cache, teacher=teacher
+        )
     (adapted := adapting.result()).save(output)
     if adapted is start.classifier:
         click.echo(f"Found nothing new to learn, and saved it as it was in {output}.")
         return
     click.echo(f"Adapted to {adapting.texts:,} texts and saved in {output}.")
+    if adapting.teacher:
+        click.echo(f"The teacher answered {adapting.teacher.answered:,} of them.")
     if gain := adapting.cross_validate():
         click.echo(_describe(gain))
         if pile.picked - {AT_RANDOM}:
             click.echo("These rows were picked for being hard, so expect better on the rest.")
+
+
+@contextlib.contextmanager
+def _showing_the_teachers_log() -> Iterator[None]:
+    """It holds the estimate of the time."""
+    logger = logging.getLogger("natcat_tf.classifiers.teacher")
+    logger.setLevel(logging.INFO)
+    with logging_redirect_tqdm([logger]):
+        yield
 
 
 def _describe(gain: Gain) -> str:

@@ -24,6 +24,7 @@ class Lessons:
         answers: by each taught text's salted hash, the columns of its labels.
         offered: the columns of the labels that there were when it was last taught.
         centres: by column, the mean features of a label's answers, where it has had several.
+        had_teacher: whether its head holds what another model taught it.
     """
 
     texts: int = 0
@@ -32,6 +33,7 @@ class Lessons:
     answers: dict[int, tuple[int, ...]] = field(default_factory=dict)
     offered: Sequence[int] = ()
     centres: dict[int, np.ndarray] = field(default_factory=dict)
+    had_teacher: bool = False
 
     @classmethod
     def of_training(cls, texts: Sequence[str], columns: Sequence[int], labels: int) -> Self:
@@ -79,6 +81,8 @@ class Lessons:
             "centre_columns": np.array(list(self.centres), np.int32),
             "centres": np.array(list(self.centres.values()), np.float32),
         }
+        if self.had_teacher:
+            arrays["had_teacher"] = np.ones(1, np.uint8)
         if self.space and self.texts >= TEXTS_A_DIRECTION:
             arrays |= vars(self.space)
         return arrays
@@ -103,6 +107,7 @@ class Lessons:
             answers=dict(zip(arrays["keys"].tolist(), answers, strict=True)),
             offered=arrays["offered"].tolist(),
             centres=dict(zip(arrays["centre_columns"].tolist(), centres, strict=True)),
+            had_teacher="had_teacher" in arrays,
         )
 
     def _keys(self) -> np.ndarray:
