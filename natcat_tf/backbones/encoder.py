@@ -34,7 +34,7 @@ class Encoder(keras.Layer):
         self.backbone = backbone
         self.blocks = tuple(self.block_type(layer) for layer in backbone.transformer_layers)
         norm = getattr(backbone, "embeddings_layer_norm", None)
-        self.embeddings_norm = norm and Norm(backbone, "embeddings_layer_norm", norm.epsilon)
+        self.embeddings_norm = norm and Norm(norm, norm.name, norm.epsilon)
         self.hidden_dim = backbone.hidden_dim
         self.dropout_rate = 0.0
         self.adapters: dict[str, keras.Variable] = {}

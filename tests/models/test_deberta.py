@@ -51,6 +51,11 @@ def test_adapters_move_the_distances_as_they_will_once_merged(tiny_reader):
     assert np.abs(found - TINY["logits"]).max() > 0.1
 
 
+def test_each_weight_is_saved_under_a_name_of_its_own(tiny_reader):
+    encoder = tiny_reader.engine.network.encoder
+    assert len(encoder.trained_weights()) == len(encoder.backbone.weights)
+
+
 def test_int8_leaves_alone_the_layers_that_the_manifest_names(tiny_reader):
     *layers, _ = tiny_reader.engine.network.encoder.dense_layers()
     rounded = tiny_reader.stored.with_precision("int8")
