@@ -4,16 +4,37 @@ import json
 
 import numpy as np
 import safetensors.numpy
-from tiny_models import HEADS, HIDDEN, INNER, LAYERS, write_tokenizer
+from tiny_models import CORPUS, HEADS, HIDDEN, INNER, LAYERS
 
 BUCKETS = 8  # So few that even a short text has distances that share one.
+
+
+def write_tokenizer(folder):
+    """A unigram vocabulary of the words and characters of `CORPUS`. Gives its size."""
+    special, corpus = ["[PAD]", "[CLS]", "[SEP]", "[UNK]"], " ".join(CORPUS)
+    pieces = sorted({f"▁{word}" for word in corpus.split()} | set(corpus.replace(" ", "▁")))
+    vocabulary = [[piece, 0.0] for piece in special]
+    vocabulary += [[piece, -5 - number / 1_000] for number, piece in enumerate(pieces)]
+    options = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False)
+    definition = {
+        "version": "1.0",
+        "added_tokens": [
+            {"id": number, "content": token, "special": True, **options}
+            for number, token in enumerate(special)
+        ],
+        "normalizer": None,
+        "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"},
+        "model": {"type": "Unigram", "unk_id": 3, "vocab": vocabulary},
+    }
+    (folder / "tokenizer.json").write_text(json.dumps(definition))
+    return len(vocabulary)
 
 
 def write_deberta(folder, **changes):
     folder.mkdir(parents=True)
     config = {
         "model_type": "deberta-v2",
-        "vocab_size": write_tokenizer(folder, "bert"),
+        "vocab_size": write_tokenizer(folder),
         "hidden_size": HIDDEN,
         "pooler_hidden_size": HIDDEN,
         "intermediate_size": INNER,

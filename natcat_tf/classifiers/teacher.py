@@ -63,6 +63,7 @@ class Teacher:
             logits = to_logits(classifier, classifier.engine.features(step, bar)).values
             scores.append(classifier.settings.decide(logits).scores)
             if not self.answered and (left := total - len(step)):  # A log has no progress bar.
+                bar.clear()
                 logging.getLogger(__name__).info(
                     "%s has answered %d of %d texts. Time left: about %s.",
                     classifier.stored.name,

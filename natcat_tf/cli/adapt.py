@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from tqdm.contrib.logging import logging_redirect_tqdm
 
 from natcat_tf.cli import options, pile_file
 from natcat_tf.cli.answered import Answered, load_answered
@@ -105,8 +104,11 @@ def _showing_the_teachers_log() -> Iterator[None]:
     """It holds the estimate of the time."""
     logger = logging.getLogger("natcat_tf.classifiers.teacher")
     logger.setLevel(logging.INFO)
-    with logging_redirect_tqdm([logger]):
+    logger.addHandler(handler := logging.StreamHandler())
+    try:
         yield
+    finally:
+        logger.removeHandler(handler)
 
 
 def _describe(gain: Gain) -> str:

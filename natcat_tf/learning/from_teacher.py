@@ -15,7 +15,6 @@ from natcat_tf.learning import regression, review
 from natcat_tf.learning.adaptation import Adaptation
 from natcat_tf.learning.learner import Learner
 from natcat_tf.learning.pile import Pile, answer_matrix
-from natcat_tf.learning.teaching import HEAD_START, PSEUDO_ANSWERS
 
 # From positions in a pile to scores [positions, labels]. A row of zeros is no answer.
 type Ask = Callable[[np.ndarray], np.ndarray]
@@ -53,12 +52,12 @@ def _fitted(start: Learner, pile: Pile, rows: np.ndarray, scores: np.ndarray) ->
     assert lessons.space
     targets = np.concatenate([scores, answer_matrix([*known.values()], start.labels).toarray()])
     weights = np.append(scores.any(axis=1), np.full(len(known), ANSWER_WEIGHT))
-    offsets = start.competing * HEAD_START * np.log(targets.sum(axis=0) + PSEUDO_ANSWERS)
     examples = regression.Examples(
         pile.features[[*rows, *known]],
         csr_array(targets.astype(np.float32)),
         weights.astype(np.float32),
-        offsets.astype(np.float32),
+        # No head start for rare labels, as in `teaching`: the teacher's slips swell them already.
+        np.zeros(start.labels, np.float32),
         set_bias=True,
     )
     temperature = start.settings.temperature if start.competing else None

@@ -112,6 +112,7 @@ def test_it_adapts_and_takes_further_labels(model):
     assert after > before + 0.1
 
 
+@pytest.mark.slow
 def test_an_export_with_labels_open_and_natcat_serve_give_its_scores(model, tmp_path):
     served, sets = serve(model.export(tmp_path / "open")), [LABELS] * 6 + [LABELS[:1], LABELS[2:]]
     lines = ["\n".join(labels) for labels in sets]

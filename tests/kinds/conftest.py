@@ -23,6 +23,13 @@ LABELS = ["sports", "business", "film"]  # Not sorted, as a head's columns are.
 OPTIONS = {"student": {"layers": 1}, "cascade": {"labels_read": 2}}
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:  # Its gradients take long to trace, and an ensemble's cover members.
+        if "learns_in_keras" in item.name and item.name.endswith("[cascade]"):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="module", autouse=True)
 def made_up_wordnet():
     nouns = {"team": "sport", "match": "sport", "oil": "money", "bank": "money"}

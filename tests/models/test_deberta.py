@@ -7,13 +7,10 @@ import numpy as np
 import pytest
 import tiny_deberta
 
-from natcat_tf import zoo
-from natcat_tf.backbones.deberta import Deberta
-from natcat_tf.backbones.family import BACKBONE_FILES
+from benchmarks.cascade import reading
 from natcat_tf.backbones.registry import read_family
 from natcat_tf.classifiers.classifier import open_classifier
 from natcat_tf.models.binary_scorer import BinaryScorerConfig
-from natcat_tf.storage import hub
 from natcat_tf.text.tokenizer import pad
 
 REFERENCE = json.loads(Path(__file__).with_name("deberta_reference.json").read_text())
@@ -30,8 +27,10 @@ def padded_logits(network):
 
 
 @pytest.fixture(scope="module")
-def real_folder():
-    return hub.download(REAL["repository"], BACKBONE_FILES, REAL["revision"])
+def real():
+    stored = reading.pinned_deberta()
+    assert stored.manifest.backbone.revision == REAL["revision"]
+    return open_classifier(stored)
 
 
 def test_it_gives_the_reference_logits_in_litert_and_padded_in_keras(tiny_reader):
@@ -56,6 +55,7 @@ def test_each_weight_is_saved_under_a_name_of_its_own(tiny_reader):
     assert len(encoder.trained_weights()) == len(encoder.backbone.weights)
 
 
+@pytest.mark.slow
 def test_int8_leaves_alone_the_layers_that_the_manifest_names(tiny_reader):
     *layers, _ = tiny_reader.engine.network.encoder.dense_layers()
     rounded = tiny_reader.stored.with_precision("int8")
@@ -89,13 +89,11 @@ def test_the_one_pass_layout_is_refused(tiny_reader):
 
 
 @pytest.mark.slow
-def test_the_real_one_gives_the_reference_tokens(real_folder):
-    family = read_family(real_folder)
-    assert isinstance(family, Deberta)
-    tokenizer = family.tokenizer(real_folder)
+def test_the_real_one_gives_the_reference_tokens(real):
+    tokenizer = real.engine.tokenizer
     assert tokenizer(list(REAL["token_ids"])) == list(REAL["token_ids"].values())
 
 
 @pytest.mark.slow
-def test_the_real_one_gives_the_reference_logits(real_folder):
-    assert_close(zoo.load(real_folder).score(TEXTS, LABELS), REAL["logits"], 2e-3)
+def test_the_real_one_gives_the_reference_logits(real):
+    assert_close(real.score(TEXTS, LABELS), REAL["logits"], 2e-3)
