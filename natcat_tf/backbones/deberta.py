@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 import msgspec
 
-from natcat_tf.backbones.family import ARRAYS, Family, Layers, Size
+from natcat_tf.backbones.family import ARRAYS, TOKENIZER, Family, Layers, Size
 from natcat_tf.system.lazy import keras_hub
+from natcat_tf.text.sentence_pieces import SentencePieces
 from natcat_tf.text.tokenizer import SpecialTokens
 
 if TYPE_CHECKING:
@@ -77,3 +78,6 @@ class Deberta(Family, kw_only=True, tag="deberta-v2"):  # Version 3 kept the nam
         encoder = DebertaEncoder(backbone, dtype=dtype)
         encoder.read_checkpoint(folder / ARRAYS)
         return encoder
+
+    def tokenizer(self, folder: Path) -> SentencePieces:
+        return SentencePieces((folder / TOKENIZER).read_bytes(), self.special_tokens)

@@ -92,6 +92,7 @@ def test_the_one_pass_layout_is_refused(tiny_reader):
 def test_the_real_one_gives_the_reference_tokens(real):
     tokenizer = real.engine.tokenizer
     assert tokenizer(list(REAL["token_ids"])) == list(REAL["token_ids"].values())
+    assert not {tokenizer.start_id, tokenizer.end_id} & set(tokenizer(["[CLS] a [SEP]"])[0])
 
 
 @pytest.mark.slow
