@@ -1,5 +1,6 @@
 """An export's signatures, answered by the Python classifier."""
 
+import copy
 import dataclasses
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -140,8 +141,9 @@ class _OpenLabels:
             return [blank | {"truncated": False, "error": message}] * len(texts)
         encoded = fixed.encode(texts)
         competing = fixed.classify(encoded)
-        apart = fixed.with_options(multi_label=True)  # On the same logits, as in an export.
-        independent = [each for chunk in encoded.chunks() for each in apart.predictions(chunk)]
+        # As in an export, a cascade reads no further labels for these.
+        apart = copy.replace(fixed.with_options(multi_label=True), engine=fixed.engine)
+        independent = apart.classify(encoded)
         return [
             _best(together)
             | {
