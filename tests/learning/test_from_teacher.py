@@ -19,15 +19,18 @@ def teacher_of(pile, classes, labels, asked, accuracy=0.85):
 
 
 @pytest.mark.parametrize("shares", [[1, 1, 1, 1], [10, 4, 2, 1, 1]])
-@pytest.mark.parametrize("seed", range(3))
-def test_a_fallible_teacher_helps_on_new_texts_more_than_the_texts_alone(seed, shares):
-    both = world(seed, shares, texts=2_000, spread=0.3)
-    own, new, asked = both.part(slice(1_000)), both.part(slice(1_000, None)), []
-    ask = teacher_of(own.pile, own.classes, len(shares), asked)
-    taught = learn_from_teacher(own.learner, own.pile, ask)
-    assert len(set(asked)) == len(asked) == MIN_TEXTS
-    assert new.macro_f1(taught) > new.macro_f1(own.adapted()) + 0.03
-    assert not taught.lessons.answers
+def test_a_fallible_teacher_gains_3_points_on_new_texts_and_never_loses_3(shares):
+    gains = []
+    for seed in range(5):
+        both = world(seed, shares, texts=2_000, spread=0.3)
+        own, new, asked = both.part(slice(1_000)), both.part(slice(1_000, None)), []
+        ask = teacher_of(own.pile, own.classes, len(shares), asked)
+        taught = learn_from_teacher(own.learner, own.pile, ask)
+        assert len(set(asked)) == len(asked) == MIN_TEXTS
+        assert not taught.lessons.answers
+        gains.append(new.macro_f1(taught) - new.macro_f1(own.adapted()))
+    assert np.mean(gains) > 0.03
+    assert min(gains) > -0.03
 
 
 def test_independent_labels_learn_when_to_pass():

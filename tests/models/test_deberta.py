@@ -21,9 +21,18 @@ def assert_close(found, expected, tolerance=1e-3):
     np.testing.assert_allclose(found, expected, atol=tolerance, rtol=0)
 
 
+def padded(tokenizer):
+    texts, labels = (pad(tokenizer(each)) for each in (TEXTS, LABELS))
+    return texts, np.tile(labels, (len(texts), 1, 1))
+
+
 def padded_logits(network):
-    texts, labels = (pad(network.tokenizer(each)) for each in (TEXTS, LABELS))
-    return network(texts, np.tile(labels, (len(texts), 1, 1))).numpy()
+    return network(*padded(network.tokenizer)).numpy()
+
+
+def lite_logits(model):
+    """Without windows: in the tiny vocabulary, the longest text would need two."""
+    return model.engine.runtime.map([padded(model.engine.tokenizer)])[0]
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +43,8 @@ def real():
 
 
 def test_it_gives_the_reference_logits_in_litert_and_padded_in_keras(tiny_reader):
-    assert_close(tiny_reader.score(TEXTS, LABELS), TINY["logits"])
+    assert_close(tiny_reader.score(TEXTS[:3], LABELS), TINY["logits"][:3])
+    assert_close(lite_logits(tiny_reader), TINY["logits"])
     assert_close(padded_logits(tiny_reader.stored.network()), TINY["logits"])
 
 
@@ -61,7 +71,7 @@ def test_int8_leaves_alone_the_layers_that_the_manifest_names(tiny_reader):
     rounded = tiny_reader.stored.with_precision("int8")
     spared = rounded.with_fields(float32_layers=tuple(layers))
     most, least = (
-        np.abs(open_classifier(each).score(TEXTS, LABELS) - TINY["logits"]).mean()
+        np.abs(lite_logits(open_classifier(each)) - TINY["logits"]).mean()
         for each in (rounded, spared)
     )
     assert 1e-4 < least < most / 2
