@@ -49,7 +49,9 @@ class Meter:
                 self.network.float32_layers = [n for n in self.layers if n not in rounded]
                 with tempfile.TemporaryDirectory(dir=self.work) as scratch:
                     convert(self.network, "int8", path := Path(scratch, "model.tflite"))
-                    found = sigmoid(np.concatenate(LiteFunction(path, 0).map(self.batches)))
+                    found = sigmoid(
+                        np.concatenate(LiteFunction(path, table_bytes=0).map(self.batches))
+                    )
                 cache[key] = repr(float(np.abs(found - self.exact).mean()))
             return float(cache[key])
 

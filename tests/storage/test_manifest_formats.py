@@ -11,4 +11,5 @@ def test_an_old_manifest_is_written_again_in_format_3(tmp_path, name, format_ver
     assert released["format_version"] == format_version
     manifest.write_manifest(tmp_path, manifest.read_manifest(catalogue.find(name)))
     written = json.loads((tmp_path / "manifest.json").read_bytes())
-    assert written == {"precision": "float32", **released, "members": 0, "format_version": 3}
+    defaults = {"precision": "float32", "float32_layers": [], "passages": None}
+    assert written == {**defaults, **released, "members": 0, "format_version": 3}
