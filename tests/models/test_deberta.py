@@ -67,14 +67,14 @@ def test_each_weight_is_saved_under_a_name_of_its_own(tiny_reader):
 
 @pytest.mark.slow
 def test_int8_leaves_alone_the_layers_that_the_manifest_names(tiny_reader):
-    *layers, _ = tiny_reader.engine.network.encoder.dense_layers()
+    layers = tiny_reader.engine.network.encoder.dense_layers()
     rounded = tiny_reader.stored.with_precision("int8")
     spared = rounded.with_fields(float32_layers=tuple(layers))
     most, least = (
         np.abs(lite_logits(open_classifier(each)) - TINY["logits"]).mean()
         for each in (rounded, spared)
     )
-    assert 1e-4 < least < most / 2
+    assert least < 1e-4 < 1e-3 < most
 
 
 @pytest.mark.parametrize(
