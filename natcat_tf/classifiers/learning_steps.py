@@ -133,7 +133,7 @@ def suspects(
     names, pile = classifier.sorted_labels, classifier.encode(texts, cache=cache).pile
     return [
         Suspect(row, tuple(names[column] for column in columns), doubt)
-        for row, doubt, columns in audit.audit(learner, pile, in_columns(named, names))
+        for row, doubt, columns, _ in audit.audit(learner, pile, in_columns(named, names))
     ]
 
 

@@ -12,7 +12,7 @@ from natcat_tf.models.decision import Head
 from natcat_tf.system.progress import progress_bar
 
 # The prior's variances. That for vectors grows with the root of the number of labels.
-VECTOR_VARIANCE, LOGIT_VARIANCE, BIAS_VARIANCE = 0.12, 0.3, 0.5
+VECTOR_VARIANCE, LOGIT_VARIANCE, BIAS_VARIANCE = 0.12, 0.3, 2.0
 MAX_STEPS = 100
 TOLERANCE = 1e-3
 REMEMBERED_NUMBERS = 20_000_000  # Weights times the steps that L-BFGS keeps.

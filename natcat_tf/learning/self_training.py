@@ -31,7 +31,7 @@ PSEUDO_TEXTS = 5  # A label with few texts stays near the centre of all.
 # The share of the pile that any label may lose: the first in doubt, the second if all is clear.
 SHARE_AT_STAKE = (0.015, 0.3)
 # A pile is clearly mixed where agreement is above its range and the lean is below its own.
-MIXED_AGREEMENT, MIXED_LEAN = (0.4, 0.6), (0.3, 0.6)
+MIXED_AGREEMENT, MIXED_LEAN = (0.45, 0.6), (0.3, 0.6)
 RESTORING_ROUNDS = 100
 
 

@@ -52,9 +52,10 @@ def teach(learner: Learner, pile: Pile, answers: Answers, counted: Answers) -> L
         weights = np.append(np.ones(len(own)), absent[stand_ins]).astype(np.float32)
         offsets = np.where(np.isin(np.arange(labels), offered), 0, BLANK_LOGIT).astype(np.float32)
         if learner.competing:
-            offsets += HEAD_START * np.log(counts + PSEUDO_ANSWERS)
-        # Answers that leave a label out were picked, and say nothing of how common labels are.
-        covered = counts[list(offered)].all() and (counts < len(among)).any()
+            offsets += head_start(among, labels)
+        # Answers that leave half the labels out were picked, and say nothing of their biases.
+        answered = np.count_nonzero(counts[list(offered)])
+        covered = 2 * answered > len(offered) and (counts < len(among)).any()
         return regression.Examples(features, targets, weights, offsets, bool(covered))
 
     head = regression.fit(
@@ -67,6 +68,11 @@ def teach(learner: Learner, pile: Pile, answers: Answers, counted: Answers) -> L
     centres = _centres(learner, pile, answers, absent)
     lessons = copy.replace(lessons, answers=known, offered=range(labels), centres=centres)
     return Learner(learner.settings, head, lessons)
+
+
+def head_start(answers: Answers, labels: int) -> np.ndarray:
+    """What each label's logit is raised by while it is fitted, at a temperature of one."""
+    return HEAD_START * np.log(_counts(answers.values(), labels) + PSEUDO_ANSWERS, dtype=np.float32)
 
 
 def _centres(

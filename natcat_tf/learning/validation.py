@@ -1,6 +1,6 @@
 """Judges each answered text by a head that was not given its answer."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +25,14 @@ class Gain(NamedTuple):
     texts: int
 
 
-def out_of_fold(adaptation: Adaptation, rows: list[int]) -> Iterator[tuple[list[int], Learner]]:
-    """Each fold of `rows`, with the learner that knows all the other answers."""
+def out_of_fold(
+    adaptation: Adaptation, rows: list[int], never: Collection[int] = ()
+) -> Iterator[tuple[list[int], Learner]]:
+    """Each fold of `rows`, with the learner that knows all other answers but those in `never`."""
     folds = [fold for first in range(FOLDS) if (fold := rows[first::FOLDS])]
     with progress_bar("folds", len(folds)) as bar:
         for fold in folds:
-            yield fold, adaptation.result(without=fold)
+            yield fold, adaptation.result(without={*fold, *never})
             bar.update()
 
 

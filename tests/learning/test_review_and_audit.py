@@ -57,3 +57,18 @@ def test_audit_finds_the_copy_that_disagrees():
     pile = world(0, (1, 1), texts=100, spread=1).part([*range(100), 0, 0])
     answers = pile.answers() | {101: (1 - int(pile.classes[0]),)}
     assert [found.row for found in audit(pile.learner, pile.pile, answers)] == [101]
+
+
+def test_audit_is_not_misled_by_the_wrong_answers_themselves(monkeypatch):
+    def flips_found():
+        found = 0
+        for seed in range(3):
+            pile = world(seed, (1,) * 6, texts=500, spread=0.4)
+            flips = {row: ((int(pile.classes[row]) + 1) % 6,) for row in range(100)}
+            findings = audit(pile.learner, pile.pile, pile.answers() | flips)
+            found += sum(each.row < 100 for each in findings[:100])
+        return found
+
+    twice = flips_found()
+    monkeypatch.setattr("natcat_tf.learning.audit.UNLIKELY", 0)
+    assert twice > flips_found()

@@ -27,6 +27,23 @@ def test_answers_for_one_label_alone_do_not_draw_in_the_other_texts():
     assert pile.accuracy(new) >= pile.accuracy()
 
 
+def test_a_biased_label_is_corrected_though_a_rare_one_has_no_answer():
+    pile = world(0, (1, 1, 1, 0), bias=0)
+    pile.learner.head.bias[0] += 8
+    start = copy.replace(pile.learner, zero_shot=None)
+    assert (
+        pile.accuracy() < 0.5 and pile.accuracy(pile.adapted(pile.answers(range(60)), start)) > 0.85
+    )
+
+
+def test_a_common_label_that_got_no_answers_keeps_most_of_its_texts():
+    for seed in range(3):
+        pile = world(seed, (1, 1, 1, 1), bias=0)
+        taught = pile.adapted(pile.answers(np.flatnonzero(pile.classes < 3)[:30]))
+        left_out = pile.part(pile.classes == 3)
+        assert left_out.accuracy(taught) > 0.5
+
+
 def test_a_scorers_logits_get_a_slope_and_a_bias_each():
     random = np.random.default_rng(4)
     classes = random.choice(3, 600)
