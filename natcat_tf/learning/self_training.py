@@ -12,7 +12,7 @@ from natcat_tf.learning.space import Space, logits_of, moved
 from natcat_tf.models.decision import Head
 
 MAX_TEXTS = 20_000  # More would change little, and take longer.
-MAX_SCORES = 20_000_000  # Texts times labels. Several arrays of this size are alive at once.
+MAX_SCORES = 10_000_000  # Texts times labels. About ten arrays of this size are alive at once.
 ENOUGH_TEXTS, ENOUGH_TEXTS_A_LABEL = 100, 6
 ROUNDS = 10
 NEIGHBOURS = 5
