@@ -4,10 +4,13 @@ import gzip
 import json
 import re
 import shlex
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+import tiny_models
 from click.testing import CliRunner
 
 from natcat_tf.cli.main import main
@@ -16,6 +19,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(<!-- not run.*\n)?```(\w*)\n((?:.*\n)*?)```", re.MULTILINE)
 COMMAND = re.compile(r"^(?:cat (\S+) \| )?natcat (.*)", re.MULTILINE)
+TUTORIAL = ROOT / "docs/tutorial.md"
 TAKE_A_MODEL = ("classify", "tag", "discover", "adapt", "review", "audit", "export")
 TEXTS = [f"{words} {number}" for number in range(6) for words in ("refund my card", "a phone bug")]
 
@@ -38,7 +42,18 @@ def sample_files(tmp_path, monkeypatch):
         Path(name).write_text("billing: refund or bank\nbug: software\n")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def run(kind, code, names, model):
+    if kind == "python":
+        exec(code, names)
+    for piped, line in COMMAND.findall(code.replace("\\\n", "")):
+        arguments = shlex.split(line, comments=True)
+        if arguments[0] in TAKE_A_MODEL and "--model" not in arguments:
+            arguments += ["--model", model]
+        result = CliRunner().invoke(main, arguments, Path(piped).read_text() if piped else None)
+        assert result.exit_code == 0, f"natcat {line}\n{result.output}"
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if p != TUTORIAL], ids=lambda page: page.name)
 def test_examples_run(page, sample_files, tiny_folder, tiny_backbone, tiny_model):
     dual, names = str(tiny_folder("dual", "bert")), {}
     if page.name == "serving.md":  # It exports what the page on adapting saved.
@@ -46,17 +61,35 @@ def test_examples_run(page, sample_files, tiny_folder, tiny_backbone, tiny_model
     for kind, code in examples(page):
         code = re.sub(r"(ro)?bert(a?)-natcat", str(tiny_folder("one_pass", "bert")), code)
         code = re.sub(r"(e5|mini)-natcat", dual, code)
-        if kind == "python":
-            exec(code, names)
-        elif kind == "toml":
+        if kind == "toml":
             recipe = code.replace("intfloat/e5-base-v2", str(tiny_backbone("bert")))
             Path("support.toml").write_text(recipe)
-        for piped, line in COMMAND.findall(code.replace("\\\n", "")):
-            arguments = shlex.split(line, comments=True)
-            if arguments[0] in TAKE_A_MODEL and "--model" not in arguments:
-                arguments += ["--model", dual]
-            result = CliRunner().invoke(main, arguments, Path(piped).read_text() if piped else None)
-            assert result.exit_code == 0, f"natcat {line}\n{result.output}"
+        run(kind, code, names, dual)
+
+
+def follow_the_tutorial(model):
+    names = {}
+    for kind, code in examples(TUTORIAL):
+        run(kind, code, names, model)
+    assert names["accuracy"] >= 0.9 and len(names["kept"]) > len(names["news"]) / 2
+
+
+def test_the_tutorial_runs_on_made_up_news(tiny_model_dir, tmp_path, monkeypatch):
+    rows = [
+        {"text": f"{line} {number}", "labels": [section]}
+        for number in range(60)
+        for line, section in zip(tiny_models.CORPUS, [2, 1, 0, 3], strict=False)
+    ]
+    monkeypatch.setitem(sys.modules, "tfds_builders", SimpleNamespace(read=lambda *_: rows))
+    monkeypatch.chdir(tmp_path)
+    follow_the_tutorial(str(tiny_model_dir))
+
+
+@pytest.mark.slow
+def test_the_tutorial_keeps_its_promise_on_real_news(real_data, tmp_path, monkeypatch):
+    monkeypatch.setenv("NATCAT_DATA", str(real_data))
+    monkeypatch.chdir(tmp_path)
+    follow_the_tutorial("mini-natcat")
 
 
 @pytest.mark.parametrize(
