@@ -41,7 +41,7 @@ lock: $(UV)
 		-o requirements.txt $(UPGRADE)
 
 lock-peers: $(UV)
-	for name in $(PEERS); do $(COMPILE) benchmarks/requirements/$$name.in $(UPGRADE) \
+	for name in $(PEERS) learners; do $(COMPILE) benchmarks/requirements/$$name.in $(UPGRADE) \
 		--custom-compile-command "make lock-peers" -o benchmarks/requirements/$$name.txt || exit; done
 
 $(INSTALLED): requirements.txt setup.py .venv/pyvenv.cfg

@@ -1,0 +1,1 @@
+"""Measures `discover`, `review`, `adapt`, `calibrate`, `audit` and `ask`. See `__main__`."""
