@@ -19,7 +19,7 @@ demo: $(INSTALLED)
 		"Leaders meet in Geneva to agree on a ceasefire"
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-slow: $(INSTALLED) $(SERVING)/installed
 	NATCAT_SERVING_PYTHON=$(SERVING)/bin/python $(BIN)/pytest -m slow

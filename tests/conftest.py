@@ -12,8 +12,8 @@ import tiny_models
 for name in ("NATCAT_DEBUG", "TF_CONFIG", "TF_NUM_INTRAOP_THREADS", "TF_ENABLE_ONEDNN_OPTS"):
     os.environ.pop(name, None)
 os.environ |= {"TF_CPP_MIN_LOG_LEVEL": "3", "KERAS_BACKEND": "tensorflow"}
-# Taken out of the environment, so that only tests that ask for real data see it.
-REAL_DATA = os.environ.pop("NATCAT_DATA", None)
+# Renamed, so that only tests that ask for real data see it, and parallel workers still inherit it.
+REAL_DATA = os.environ.setdefault("NATCAT_TEST_DATA", os.environ.pop("NATCAT_DATA", ""))
 # TFDS reads this when it is imported. No test may touch the user's own datasets.
 PREPARED_DATA = os.environ["TFDS_DATA_DIR"] = tempfile.mkdtemp(prefix="natcat-tests-")
 
