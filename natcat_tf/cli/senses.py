@@ -79,7 +79,7 @@ def _read_document(argument: str | None, text: str | None, encoding: str | None)
     if (path := find_path(arguments, texts, names_a_table=False)) is None:
         return argument or text or ""
     document = io.StringIO()
-    with tables.open_table(path, {}, encoding=encoding) as table:
+    with tables.open_table(path, {}, encoding=encoding, header=False) as table:
         if table.format != "txt":
             raise ValueError(
                 f"Expected one document in plain text. Received many, as {table.format}: {path}"

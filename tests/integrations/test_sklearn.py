@@ -103,7 +103,7 @@ def test_it_works_in_estimators_that_number_the_classes(estimator):
         VotingClassifier([("one", inner), ("two", inner)]),
         VotingClassifier([("one", inner), ("two", inner)], voting="soft"),
         StackingClassifier([("one", inner)], cv=2),
-        CalibratedClassifierCV(inner, cv=2),
+        CalibratedClassifierCV(inner, cv=4),
     ):
         assert outer.fit(X, y).predict(X).tolist() == NAMES, outer
 
