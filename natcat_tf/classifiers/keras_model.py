@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import keras
 
+from natcat_tf.system.lazy import tf
+
 if TYPE_CHECKING:
     from natcat_tf.classifiers.fine_tuning import FineTuning
     from natcat_tf.storage.stored_model import StoredModel
@@ -49,7 +51,8 @@ class TextClassifier(keras.Model):
         return self.tuning.labels
 
     def call(self, texts: Any) -> Any:
-        return self.tuning.logits(texts)
+        # Rewriting all that it calls would only make the first step slow.
+        return tf.autograph.experimental.do_not_convert(self.tuning.logits)(texts)
 
     def compute_output_spec(self, texts: Any) -> keras.KerasTensor:
         return keras.KerasTensor((texts.shape[0], len(self.labels)))
