@@ -36,6 +36,15 @@ def test_few_modules_lie_loose():
     assert len(list((ROOT / "natcat_tf").glob("*.py"))) <= 6
 
 
+def test_nothing_outside_the_models_asks_which_kind_it_has():
+    from natcat_tf.models.registry import KINDS
+
+    names = "|".join(kind.__name__.removesuffix("Config") for kind in KINDS)
+    asks = re.compile(rf"isinstance\(.*\b({names})(Config|Engine)?\b")
+    paths = {*ROOT.glob("natcat_tf/**/*.py")} - {*ROOT.glob("natcat_tf/models/*.py")}
+    assert [path.name for path in paths if asks.search(path.read_text(encoding="utf-8"))] == []
+
+
 def test_the_bare_import_is_light_and_has_the_zoo():
     program = (
         "import sys, natcat_tf; assert 'numpy' not in sys.modules;"

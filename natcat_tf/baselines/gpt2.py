@@ -46,8 +46,8 @@ class GPT2:
 
     @classmethod
     def from_stored(cls, stored: StoredModel) -> GPT2:
-        config = stored.manifest.network
-        if not isinstance(config, LanguageModelConfig):
+        config = cast(LanguageModelConfig, stored.manifest.network)
+        if not config.decodes:
             raise ValueError(f"Expected a fine-tuned GPT-2. Received: {stored.folder}")
         return cls(cast(LanguageModel, stored.network()), config, stored.fingerprint)
 

@@ -3,7 +3,7 @@
 import abc
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
+from typing import TYPE_CHECKING, ClassVar, Literal, Protocol, Self
 
 import numpy as np
 
@@ -71,6 +71,10 @@ class Kind(Record, frozen=True, tag_field="kind"):
     @property
     def non_commercial(self) -> bool:
         return False
+
+    def with_paths_under(self, folder: Path) -> Self:
+        """Any file that it names is relative to its recipe's folder."""
+        return self
 
     def family(self, backbone: Path) -> Family:
         """Refuses a backbone that this kind cannot run."""

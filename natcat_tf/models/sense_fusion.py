@@ -1,5 +1,7 @@
 """The supervised model that attends over WordNet's glosses (PWSD §2.3)."""
 
+import copy
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
@@ -40,6 +42,10 @@ class SenseFusionConfig(Kind, frozen=True, tag="sense_fusion"):
     @property
     def non_commercial(self) -> bool:
         return self.senses == "pwsd" and self.inventory == "csi"
+
+    def with_paths_under(self, folder: Path) -> SenseFusionConfig:
+        is_file = self.inventory not in ("csi", "lexnames")
+        return copy.replace(self, inventory=str(folder / self.inventory)) if is_file else self
 
     def network(self, encoder: Encoder, tokenizer: Tokenizer) -> SenseFusion:
         return SenseFusion(

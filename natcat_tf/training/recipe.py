@@ -7,10 +7,8 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from natcat_tf.models.binary_scorer import BinaryScorerConfig
 from natcat_tf.models.passage_scoring import PassageScoring
 from natcat_tf.models.registry import AnyKind
-from natcat_tf.models.sense_fusion import SenseFusionConfig
 from natcat_tf.storage import catalogue
 from natcat_tf.storage.arrays import Rounding
 from natcat_tf.storage.manifest import Precision
@@ -133,7 +131,7 @@ class Recipe(Record, frozen=True, kw_only=True):
             )
         if not self.network.trained_by:
             raise ValueError(f"Expected a kind that can be trained. Received: {self.network.tag}")
-        scores = isinstance(self.network, BinaryScorerConfig)
+        scores = self.network.classifies and self.network.takes_labels and not self.network.embeds
         if self.training.listed and not (scores and self.training.teacher_weight):
             raise ValueError(
                 "Expected a binary scorer and a `teacher_weight`, which `listed` needs"
@@ -162,12 +160,9 @@ def read_recipe(recipe: str | Path) -> Recipe:
 
     replace, local = copy.replace, path.parent / read.backbone.source
     start = path.parent / read.start if read.start else None
-    network = read.network
-    if isinstance(network, SenseFusionConfig) and network.inventory not in ("csi", "lexnames"):
-        network = replace(network, inventory=str(path.parent / network.inventory))
     return replace(
         read,
-        network=network,
+        network=read.network.with_paths_under(path.parent),
         start=str(start.resolve()) if start and start.exists() else read.start,
         backbone=BackboneChoice(source=str(local.resolve())) if local.is_dir() else read.backbone,
         calibrate=located(read.calibrate),

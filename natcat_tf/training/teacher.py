@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import safetensors.numpy
@@ -77,8 +78,8 @@ def find_teacher(
     if handle is None:
         return None
     stored = None if handle == "backbone" else resolve(handle)
-    config = stored.manifest.network if stored else recipe.network
-    if not isinstance(config, DualEncoderConfig):
+    config = cast(DualEncoderConfig, stored.manifest.network if stored else recipe.network)
+    if not config.embeds:
         raise ValueError(f"Expected a dual encoder as the teacher. Received: {handle}")
     if stored is None:
         whole = DualEncoderConfig(  # A student's backbone teaches with all its blocks.

@@ -28,8 +28,9 @@ def train_zero_shot(space: Workspace) -> None:
     teach = teacher.raw_logits if teacher and recipe.training.imitation else None
     sampler = Sampler([*corpora, *task_corpora], network, recipe.training, recipe.epochs, teach)
     objective: Objective = sampler
-    if isinstance(recipe.network, LanguageModelConfig):
-        objective = Statements(sampler, cast(LanguageModel, network), recipe.network.form)
+    if recipe.network.decodes:
+        form = cast(LanguageModelConfig, recipe.network).form
+        objective = Statements(sampler, cast(LanguageModel, network), form)
     space.fit(
         network,
         objective,
