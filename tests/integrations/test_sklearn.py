@@ -103,9 +103,13 @@ def test_it_works_in_estimators_that_number_the_classes(estimator):
         VotingClassifier([("one", inner), ("two", inner)]),
         VotingClassifier([("one", inner), ("two", inner)], voting="soft"),
         StackingClassifier([("one", inner)], cv=2),
-        CalibratedClassifierCV(inner, cv=4),
     ):
         assert outer.fit(X, y).predict(X).tolist() == NAMES, outer
+    named = CalibratedClassifierCV(inner, cv=2).fit(X, y)
+    numbered = CalibratedClassifierCV(estimator({1: "sports", 0: "business"}), cv=2)
+    numbered.fit(X, [1, 0] * 12)
+    np.testing.assert_allclose(named.predict_proba(X), numbered.predict_proba(X), atol=1e-3)
+    assert named.score(X, y) > 0.9
 
 
 def test_a_clone_is_unfitted_and_fitting_it_changes_no_other(estimator):

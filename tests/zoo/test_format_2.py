@@ -21,7 +21,7 @@ from natcat_tf.cli.main import main
 from natcat_tf.senses import finder
 from natcat_tf.senses.lexicon import Lexicon
 from natcat_tf.storage import catalogue
-from natcat_tf.training import loop
+from natcat_tf.training import loop, transfer_set
 from natcat_tf.training.recipe import read_recipe
 from natcat_tf.training.run import train
 
@@ -84,6 +84,9 @@ def test_a_pickled_estimator(unpacked, monkeypatch):
 
 @pytest.mark.parametrize("name", RECORDED["resumed"])
 def test_a_stopped_run_ends_as_it_would_have(name, monkeypatch):
+    # Every student also learns these built-in labels, which were more in 0.2.0.
+    for constant, words in json.loads((FOLDER / "student_labels.json").read_bytes()).items():
+        monkeypatch.setattr(transfer_set, constant, words)
     steps, step = [], loop.Trainer.step
     monkeypatch.setattr(loop.Trainer, "step", lambda self, n: steps.append(n) or step(self, n))
     train(read_recipe(f"{name}.toml"), output := Path("runs", name))
