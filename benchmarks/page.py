@@ -42,6 +42,7 @@ def blend_vectors(vectors: np.ndarray) -> None:
         values[rows] = mixed / np.linalg.norm(mixed, axis=1, keepdims=True)
         for flag in flags:
             flag[rows] = False
+        encoder.done += len(rows)
 
     Encoder._encode = blended
 
@@ -84,9 +85,10 @@ def main() -> None:
         space.open(id_of(file), file)
         with running(create_app(space, "token")) as client, chromium.launched() as browser:
             page = browser.new_page()
+            page.set_default_timeout(180_000)
             page.goto(f"{client.base_url}#token=token")
             page.locator("tbody tr").first.wait_for()
-            page.locator("#encoding").wait_for(state="hidden", timeout=0)
+            page.locator("#encoding").wait_for(state="hidden")
             for name in LABELS:
                 page.fill("#add-label input", name)
                 timed(page, "Enter", "tbody")

@@ -1,7 +1,6 @@
 """The export of several questions on one network."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import tensorflow as tf
@@ -13,11 +12,12 @@ from natcat_tf.models.decision import Head
 from natcat_tf.models.engine import Engine
 from natcat_tf.models.graph_reading import GraphReading
 from natcat_tf.storage.manifest import FixedLabels
+from natcat_tf.storage.questions import output_prefixes
 
 
 def export_questions(path: Path, questions: Mapping[str, tuple[Engine, FixedLabels, Head]]) -> Path:
     """Each output of `export_fixed` comes once for each question, as `<question>_label`."""
-    prefixes = _prefixes(questions)
+    prefixes = output_prefixes(questions)
     engines, settings, heads = zip(*questions.values(), strict=True)
     # A dual encoder's features hold for any labels, so it reads a text once.
     graphs = [engine.graph_features() for engine in (engines[:1] if engines[0].width else engines)]
@@ -43,16 +43,3 @@ def export_questions(path: Path, questions: Mapping[str, tuple[Engine, FixedLabe
         notices=graphs[0].notices,
         example_inputs={},
     )
-
-
-def _prefixes(names: Iterable[str]) -> list[str]:
-    """TensorFlow names operations after outputs, and takes few characters there."""
-    prefixes: dict[str, str] = {}
-    for name in names:
-        prefix = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
-        if not prefix or prefixes.setdefault(prefix, name) != name:
-            raise ValueError(
-                "Expected questions whose names differ in their ASCII letters and digits, which "
-                f"name the outputs. Received: {name!r}"
-            )
-    return list(prefixes)

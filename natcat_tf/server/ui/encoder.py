@@ -50,11 +50,11 @@ class Encoder:
 
     @property
     def seconds_left(self) -> float | None:
-        rows, seconds = self._whole_blocks_end - self._started[0], self._started[1]
-        if not rows:
+        """None until a block has been read, since each starts with its shortest texts."""
+        first, start = self._started
+        if (rows := self.done - first) < BLOCK_ROWS:
             return None
-        rate = (self.done - self._started[0]) / (time.monotonic() - seconds)
-        return (len(self.texts) - self.done) / rate
+        return (len(self.texts) - self.done) * (time.monotonic() - start) / rows
 
     @functools.cached_property
     def folded_texts(self) -> list[str]:
