@@ -12,6 +12,7 @@ from natcat_tf.storage.limits import check_size
 BUSY = (429, 500, 502, 503, 504)
 WAIT_SECONDS = (1, 2, 4, 8, 15, 30, 60, 60, 60, 60)  # Five minutes, the span of its rate limits.
 MAX_WAIT_SECONDS = 300
+MAX_TIMEOUT_SECONDS = 86_400
 
 
 def download(
@@ -33,13 +34,20 @@ def download(
             source = f"{repository}@{revision or 'main'}"
             # Unlike the download, this fails at once with no network, and never uses a stale file.
             url = hub.hf_hub_url(repository, name, revision=revision)
-            size += _ask(source, name, partial(hub.get_hf_file_metadata, url)).size or 0
+            look_up = partial(hub.get_hf_file_metadata, url, timeout=_limit_timeout(hub.constants))
+            size += _ask(source, name, look_up).size or 0
             check_size(source, size, len(names))
             fetch = partial(hub.hf_hub_download, repository, name, revision=revision)
             path = _ask(source, name, fetch)
         folder = Path(path).parents[name.count("/")]
         revision = folder.name  # So that all the files come from one commit.
     return folder
+
+
+def _limit_timeout(constants: Any) -> int:
+    """Users of mirrors set HF_HUB_ETAG_TIMEOUT to decades, which the client's sockets refuse."""
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, MAX_TIMEOUT_SECONDS)
+    return constants.HF_HUB_ETAG_TIMEOUT
 
 
 def _ask(source: str, name: str, request: Callable[[], Any]) -> Any:

@@ -40,6 +40,12 @@ def test_a_repository_loads_and_then_works_offline(server, publish, tiny_model):
         resolve("hf://me/news", refresh=True)
 
 
+def test_a_timeout_of_decades_does_no_harm(publish, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    publish("first", FIRST)
+    assert resolve("hf://me/news").manifest.name == "first"
+
+
 def test_a_branch_moves_only_on_refresh_and_a_revision_never(publish):
     publish("first", FIRST, "v1")
     pinned = PinnedModel.of("hf://me/news")
