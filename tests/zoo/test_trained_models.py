@@ -79,7 +79,9 @@ def accuracy_on_news(model, real_data, count):
 
 
 def test_real_news_is_sorted_well(model, real_data):
-    assert accuracy_on_news(model, real_data, 150) >= 0.62
+    # Three texts under what each got.
+    floors = {"e5-natcat": 0.745, "mini-natcat": 0.73, "roberta-natcat": 0.71, "bert-natcat": 0.725}
+    assert accuracy_on_news(model, real_data, 150) >= floors[model.stored.manifest.name]
 
 
 @pytest.mark.slow
