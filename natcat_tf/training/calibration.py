@@ -11,7 +11,7 @@ from natcat_tf import evaluation, zoo
 from natcat_tf.evaluation import metrics
 from natcat_tf.evaluation.results import TaskResult
 from natcat_tf.evaluation.suite_folder import folder_tasks
-from natcat_tf.models.decision import Calibration
+from natcat_tf.models.decision import BLANK_LOGIT, Calibration
 from natcat_tf.training.recipe import Recipe
 
 TEMPERATURES = np.geomspace(0.1, 10, 81)
@@ -44,7 +44,8 @@ def fit_calibration(results: Sequence[TaskResult]) -> Calibration:
     logits = np.concatenate([result.logits.ravel() for result in results])
     fits = np.concatenate([result.task.gold.ravel() for result in results])
     weights = np.concatenate([_weights(result.task.gold.ravel()) for result in results])
-    line = LogisticRegression(alpha=1e-4).fit(logits[:, None], fits, weights)
+    read = logits > BLANK_LOGIT  # One junk text's logit would flatten the line.
+    line = LogisticRegression(alpha=1e-4).fit(logits[read, None], fits[read], weights[read])
     slope, bias = max(float(line.coef_[0, 0]), MIN_SLOPE), float(line.intercept_[0])
 
     def error(temperature: float) -> float:

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from natcat_tf import evaluation, zoo
 from natcat_tf.cli.main import main
 from natcat_tf.evaluation.results import TaskResult
+from natcat_tf.models.decision import BLANK_LOGIT
 from natcat_tf.training import recipe as recipes
 from natcat_tf.training.calibration import fit_calibration
 from natcat_tf.training.recipe import read_recipe
@@ -141,6 +142,7 @@ def test_a_right_label_passes_as_often_among_many_labels_as_among_two():
         gold = np.eye(count, dtype=bool)[random.integers(count, size=5_000)]
         task = evaluation.Task("task", ["text"] * len(gold), list(map(str, range(count))), gold)
         logits = random.normal(2 * gold - 7)
+        logits[:5] = BLANK_LOGIT  # Junk texts must not sway it.
         fitted = fit_calibration([TaskResult(task, logits)])
         passes = fitted.slope * logits + fitted.bias > 0
         assert passes[gold].mean() == pytest.approx(0.79, abs=0.02)

@@ -53,6 +53,27 @@ def test_plain_cases_get_the_plain_answer(model):
     assert [p.label for p in model.classify(reviews, tones)] == tones
 
 
+def test_version_2_knows_what_a_text_is_and_wants():
+    model = load("e5-natcat/2")
+    cases = [
+        ("My grandmother died last week and I feel awful", ["not toxic", "toxic"]),
+        ("Getting a 500 on the login page", ["bug", "feature request"]),
+        ("The shop opens at nine.", ["neutral", "positive", "negative"]),
+    ]
+    assert [model.classify(*case).label for case in cases] == [right for _, (right, *_) in cases]
+    assert model.classify("Where is my order?", ["mentions a refund"]).label is None
+
+    def passing(text, *labels):
+        return set(model.classify(text, labels, multi_label=True).labels)
+
+    assert passing("The app crashes at start", "billing", "bug") == {"bug"}
+    staff = "My boss never listens to us. The toilets are dirty and the air conditioning is broken."
+    assert passing(staff, "management", "facilities", "pay") == {"management", "facilities"}
+    filler = "We moved house in May. The garden is lovely. My sister plays the violin. " * 2
+    hidden = f"{filler}I was charged twice and I want a refund. {filler}"
+    assert passing(hidden, "refund request") and not passing(2 * filler, "refund request")
+
+
 def test_a_threshold_tells_a_fit_from_none(model):
     texts = ["Arsenal win the cup with a goal in extra time", "Preheat the oven and grease a tin"]
     predictions = model.classify(texts, ["sports", "business"], threshold=0.3)
