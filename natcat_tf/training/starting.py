@@ -17,6 +17,7 @@ class Start:
                 f"Expected a `start` with the recipe's backbone and network, {recipe.network}. "
                 f"Received {recipe.start}, which has {found} or another backbone."
             )
+        self.training_data = stored.manifest.training_data
         self.key, self.weights = stored.fingerprint, stored.arrays(WEIGHTS)
         if recipe.training.lora_rank and any(n.startswith("backbone.") for n in self.weights):
             raise ValueError(

@@ -87,12 +87,14 @@ class Workspace:
         files = {WEIGHTS: encode_arrays(rounded(weights, recipe.weights)), **files}
         if not self.pinned:
             files |= {f"backbone/{n}": self.backbone / n for n in BACKBONE_FILES}
+        inherited = self.start.training_data if self.start else ()
+        sources = (*inherited, *(data.public_name for data in recipe.data))
         manifest = Manifest(
             name=recipe.name,
             version=recipe.version,
             description=recipe.description,
             licence=recipe.licence,
-            training_data=tuple(dict.fromkeys(data.public_name for data in recipe.data)),
+            training_data=tuple(dict.fromkeys(sources)),
             network=recipe.network,
             backbone=self.pinned,
             passages=recipe.passages,

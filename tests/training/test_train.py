@@ -110,7 +110,7 @@ def test_the_papers_recipes_have_the_papers_settings(path):
     assert (data.max_tokens, data.texts) == (128, 300_000 if "all" in path.stem else 100_000)
 
 
-@pytest.mark.parametrize("name", zoo.list_models())
+@pytest.mark.parametrize("name", [*zoo.list_models(), "e5-natcat/1"])
 def test_a_zoo_models_recipe_describes_it(name):
     from natcat_tf.zoo.handles import resolve
 
@@ -120,7 +120,8 @@ def test_a_zoo_models_recipe_describes_it(name):
         manifest.backbone.repository,
         manifest.backbone.revision,
     )
-    assert {data.dataset for data in recipe.data} == set(manifest.training_data)
+    inherited = resolve(recipe.start).manifest.training_data if recipe.start else ()
+    assert {*inherited, *(data.public_name for data in recipe.data)} == set(manifest.training_data)
 
 
 def test_calibration_recovers_the_probabilities_that_made_the_answers():
